@@ -1,0 +1,3 @@
+from pancan.cli import main
+
+main()

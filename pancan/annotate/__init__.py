@@ -1,0 +1,1 @@
+"""Lineages, copy number and malignant calls."""

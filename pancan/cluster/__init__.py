@@ -1,0 +1,1 @@
+"""G-DESC-E, and the methods it is compared with."""

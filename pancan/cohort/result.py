@@ -1,0 +1,54 @@
+"""What the integration stage hands on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pancan.cohort.shards import Shard
+
+TUMOUR, NORMAL = "tumour", "normal"
+MALIGNANT, UNKNOWN = "malignant", "unknown"
+PAN_CANCER = "pan-cancer"
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Cells that passed QC, in shard order.
+
+    genes: the shards' columns, which are the reference's HGNC symbols in its order.
+    measured: datasets x genes; a gene that a dataset did not measure is missing there, not zero.
+    datasets: indexed by name, in manifest order. `path sha256 format values layer study cells_read
+        cells_kept features genes_mapped mapping_rate median_genes median_total notes`, then the QC
+        thresholds and how many cells each removed.
+    cells: `cell` (the input's id); categorical `dataset study cancer organ patient tissue batch`,
+        `cell_type` and `supplied_call` (the authors' labels, missing where none were given);
+        `total genes_detected mito_share`. One patient has one name across datasets, and two
+        patients never share one. `tissue` is `tumour` or `normal`; `supplied_call` is `malignant`,
+        `normal` or `unknown`; `organ` is missing where no normal reference matches.
+    placement: for each cell, its `shard` (file name) and its `row` in that file.
+    """
+
+    folder: Path
+    title: str
+    genes: list[str]
+    measured: np.ndarray
+    datasets: pd.DataFrame
+    cells: pd.DataFrame
+    placement: pd.DataFrame
+
+    @property
+    def shards(self) -> list[Shard]:
+        groups = self.placement.groupby("shard", sort=False, observed=True).indices
+        stored_rows = self.placement["row"].to_numpy()
+        return [
+            Shard(
+                path=self.folder / "shards" / str(name),
+                dataset=self.cells["dataset"].iloc[rows[0]],
+                rows=slice(int(rows[0]), int(rows[-1]) + 1),
+                stored_rows=stored_rows[rows],
+                gene_count=len(self.genes),
+            )
+            for name, rows in sorted(groups.items(), key=lambda group: group[1][0])
+        ]

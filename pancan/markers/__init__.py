@@ -1,0 +1,1 @@
+"""From summed expression to ranked, filtered candidates."""

@@ -1,0 +1,17 @@
+"""Progress on standard error; bars are drawn on terminals only."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
+
+Item = TypeVar("Item")
+
+console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+    if not console.is_terminal:
+        return items
+    return track(items, description, total=total, console=console, transient=True)

@@ -1,0 +1,1 @@
+"""Packaged knowledge: genes, GO, cancer genes, exclusions and normal tissue."""

@@ -1,0 +1,1 @@
+"""The HTML report, figures and workbook, drawn from saved results."""

@@ -1,0 +1,1 @@
+"""The run folder: stage cache, atomic writes and provenance."""

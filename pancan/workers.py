@@ -1,0 +1,61 @@
+"""Runs a pure function over shards, in threads or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pancan.errors import InputError
+from pancan.progress import progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor
+    slots: int
+
+    def map(self, task: Callable[[Item], Result], items: Sequence[Item], description: str) -> Iterable[Result]:
+        """Results in the order of `items`, so that sums do not depend on timing.
+
+        A task must be picklable and safe to run twice: a cluster repeats the work of a lost worker.
+        """
+        return progress(self._in_order(task, items), description, total=len(items))
+
+    def _in_order(self, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        # Only a few tasks run ahead of the consumer, so waiting results cannot fill the memory.
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(self.executor.submit(task, item))
+            if len(pending) > 2 * self.slots:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def start_workers(threads: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
+    if scheduler is None:
+        slots = threads or available_cores()
+        with ThreadPoolExecutor(slots) as pool:
+            yield Workers(pool, slots)
+        return
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install pancan with its 'dask' extra.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
+    with client:
+        yield Workers(client.get_executor(pure=False), max(sum(client.nthreads().values()), 2))
