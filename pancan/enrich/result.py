@@ -1,0 +1,35 @@
+"""What goes into the enrichment stage, and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class GeneList:
+    """Current HGNC symbols, with the genes that they were drawn from."""
+
+    scope: str
+    name: str
+    genes: Sequence[str]
+    background: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Enrichment:
+    """
+    go: `scope gene_list namespace go_id term direction overlap term_size fold p fdr genes group list_size
+        background_size`, best first within each list, namespace and direction. `genes` is joined by '|'.
+        `group` is the go_id of the term that stands for a set of redundant ones: itself, for that term.
+    gsea: `scope collection set_id term size es nes p fdr leading_edge`, best first within each collection.
+    gene_terms: by gene, the names of a few telling terms, joined by '|', in columns `MF CC BP`.
+    versions: the release of each source of gene sets.
+    description: the method, in sentences fit for a paper.
+    """
+
+    go: pd.DataFrame
+    gsea: pd.DataFrame
+    gene_terms: pd.DataFrame
+    versions: dict[str, str]
+    description: str
