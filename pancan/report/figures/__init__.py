@@ -1,0 +1,1 @@
+"""Print figures, drawn with matplotlib and seaborn."""
