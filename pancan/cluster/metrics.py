@@ -1,0 +1,40 @@
+"""Label entropy and batch mixing."""
+
+import numpy as np
+from scipy.special import entr, rel_entr
+
+REGION_CELLS = 100
+REGIONS = 500
+
+
+def label_entropy(soft: np.ndarray) -> np.ndarray:
+    """−Σ_j s_ij log s_ij for each cell."""
+    return entr(soft).sum(axis=1)
+
+
+def batch_divergence(counts: np.ndarray, overall: np.ndarray) -> np.ndarray:
+    """Σ_b p_b log(p_b / q_b) for each row of a regions x batches table of cells; 0 is perfect mixing.
+
+    Each region gains one cell, shared out as the batches are overall, so that no q_b is zero.
+    """
+    shares = overall / overall.sum()
+    smoothed = (counts + shares) / (counts.sum(axis=1, keepdims=True) + 1)
+    return rel_entr(shares, smoothed).sum(axis=1)
+
+
+def batch_table(groups: np.ndarray, batches: np.ndarray, batch_count: int) -> np.ndarray:
+    cells = np.bincount(groups * batch_count + batches, minlength=(groups.max() + 1) * batch_count)
+    return cells.reshape(-1, batch_count)
+
+
+def batch_mixing(embedding: np.ndarray, batches: np.ndarray, seed: int) -> float:
+    """The mean divergence over regions, each the 100 nearest cells of a cell drawn at random."""
+    from pancan.cluster.graph import nearest
+
+    overall = np.bincount(batches)
+    rng = np.random.default_rng(seed)
+    pool = np.sort(rng.permutation(len(batches))[:50_000])
+    centres = rng.permutation(pool)[:REGIONS]
+    members = batches[pool][nearest(embedding[pool], REGION_CELLS, embedding[centres])]
+    regions = np.repeat(np.arange(len(members)), members.shape[1])
+    return float(batch_divergence(batch_table(regions, members.ravel(), len(overall)), overall).mean())
