@@ -1,0 +1,76 @@
+"""GO over-representation for each gene list, and ranked enrichment for each scope."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from pancan.enrich import go_table, ranked
+from pancan.enrich.gene_sets import GeneSets, read_gmt
+from pancan.enrich.ontology import load_ontology
+from pancan.enrich.result import Enrichment, GeneList
+from pancan.enrich.settings import EnrichSettings
+from pancan.progress import progress
+from pancan.reference.tables import read_parquet, read_tsv
+from pancan.reference.versions import reference_versions
+
+
+def enrich_scopes(
+    lists: Sequence[GeneList],
+    rankings: Mapping[str, pd.Series],
+    settings: EnrichSettings,
+    *,
+    seed: int,
+    threads: int,
+) -> Enrichment:
+    """`rankings` holds, by scope, the effect size of every detected gene."""
+    ontology = load_ontology(settings)
+    collections = _ranked_collections(ontology.sets, settings)
+    go = [
+        go_table.go_table(ontology.sets, each.genes, each.background, settings).assign(
+            scope=each.scope, gene_list=each.name
+        )
+        for each in lists
+    ]
+    gsea = [
+        ranked.ranked_enrichment(ranking, collections, seed=seed, threads=threads).assign(scope=scope)
+        for scope, ranking in progress(rankings.items(), "Ranked enrichment", total=len(rankings))
+    ]
+    versions = ontology.versions | {"Hallmark": reference_versions()["Hallmark"]}
+    return Enrichment(
+        go=_stack(go, ["scope", "gene_list", *go_table.COLUMNS]),
+        gsea=_stack(gsea, ["scope", *ranked.COLUMNS]),
+        gene_terms=ontology.gene_terms,
+        versions=versions,
+        description=_describe(settings, versions, collections),
+    )
+
+
+def _ranked_collections(go: GeneSets, settings: EnrichSettings) -> dict[str, GeneSets]:
+    if settings.ranked_go == "compact":
+        go = go.subset(np.flatnonzero(go.terms.index.isin(read_tsv("go_compact").index)))
+    collections = {"Hallmark": GeneSets.from_table(read_parquet("hallmark")), "GO": go}
+    for path in settings.gmt:
+        collections[str(path) if path.name in collections else path.name] = read_gmt(path)
+    return collections
+
+
+def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    filled = [table[columns] for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
+
+
+def _describe(settings: EnrichSettings, versions: dict[str, str], collections: dict[str, GeneSets]) -> str:
+    counted = ", ".join(f"{name} ({len(sets.terms):,} sets)" for name, sets in collections.items())
+    choice = " The GO sets were a fixed, model-labelled selection." if settings.ranked_go == "compact" else ""
+    return (
+        f"Gene Ontology annotations (ontology {versions['Gene Ontology']}, annotations "
+        f"{versions['GO annotations']}) were propagated over is_a and part_of with goatools. Each gene list "
+        "was compared with the genes that it was drawn from, counting in each namespace only annotated genes. "
+        f"Terms with {settings.min_term_size:,} to {settings.max_term_size:,} background genes were tested "
+        "for enrichment and for depletion by one-sided hypergeometric tests, each direction with "
+        "Benjamini-Hochberg correction over all tested terms. Terms that share most of their genes were grouped. "
+        "Ranked enrichment of the effect sizes used gseapy's multilevel fgsea method with "
+        f"{ranked.PERMUTATIONS:,} gene permutations, on the sets with {ranked.MIN_SIZE} to {ranked.MAX_SIZE} "
+        f"ranked genes in {counted}, with Benjamini-Hochberg correction within each collection.{choice}"
+    )
