@@ -1,1 +1,1 @@
-"""One reader for each file layout."""
+"""One reader for each file format; all give a `Source`."""

@@ -1,0 +1,109 @@
+"""Opens a matrix of any supported format."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+import h5py
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pancan.cohort.blocks import Block, plan_blocks, row_sizes
+from pancan.cohort.readers.archives import unpack
+from pancan.cohort.readers.finding import Format, Found, find_matrix
+from pancan.cohort.readers.hdf5 import check_sizes
+from pancan.cohort.readers.loom import read_loom
+from pancan.cohort.readers.market import read_market
+from pancan.cohort.readers.source import MAIN, Matrix, Source
+from pancan.cohort.readers.tenx import matrix_groups, read_tenx
+from pancan.cohort.readers.text import read_text_matrix
+from pancan.errors import InputError
+from pancan.files import blaming, first_bytes, open_bytes
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+
+def open_source(path: Path, scratch: Path, *, member: str | None = None, genome: str | None = None) -> Source:
+    """The source's matrices may lie in `scratch`, which must outlive them."""
+    with blaming(path):
+        return _open(locate(path, scratch, member), scratch, genome)
+
+
+def locate(path: Path, scratch: Path, member: str | None = None) -> Found:
+    """The matrix itself, unpacked if it lies in an archive, or in an archive within one as GEO serves them."""
+    found = find_matrix(path, member)
+    for inner_member in (member, None):
+        if found.format is Format.ARCHIVE:
+            found = find_matrix(unpack(found.path, scratch), inner_member)
+    if found.format is Format.ARCHIVE:
+        raise InputError("holds archives more than two deep.")
+    return found
+
+
+def read_anndata(path: Path, *, member: str | None = None, genome: str | None = None) -> "AnnData":
+    """Any species, with no QC or gene mapping. AnnData files come back as stored; others hold genes only."""
+    import anndata
+
+    with TemporaryDirectory(prefix="pancan-") as scratch, blaming(path):
+        found = locate(path, Path(scratch), member)
+        source = _open(found, Path(scratch), genome)
+        if source.format == "zarr":
+            return anndata.read_zarr(found.path)
+        if source.format == "h5ad":
+            return anndata.read_h5ad(_uncompressed(found.path, Path(scratch)))
+        layers = {
+            name: sparse.csr_matrix(
+                sparse.vstack(
+                    [block.read() for block in read_blocks(matrix, len(source.cells), Path(scratch))]
+                )
+            )
+            for name, matrix in source.matrices.items()
+        }
+    features = source.matrices[MAIN].features
+    names = anndata.utils.make_index_unique(pd.Index(features["name"].to_numpy(object)), join="_")
+    var = pd.DataFrame({"gene_ids": features["id"].to_numpy(object)}, index=names)
+    obs = source.cells.astype(dict.fromkeys(source.cells.select_dtypes("string"), object))
+    obs.index = pd.Index(np.asarray(obs.index.astype(str), object))
+    adata = anndata.AnnData(layers.pop(MAIN), obs, var if features["id"].any() else var[[]], layers=layers)
+    return adata if features["is_gene"].all() else adata[:, features["is_gene"].to_numpy()].copy()
+
+
+def read_blocks(matrix: Matrix, cells: int, scratch: Path) -> list[Block]:
+    slabs = [slab for part in matrix.parts for slab in part(scratch / uuid4().hex)]
+    return plan_blocks(slabs, row_sizes(slabs, cells), len(matrix.features))
+
+
+def _open(found: Found, scratch: Path, genome: str | None) -> Source:
+    if found.format is Format.MARKET:
+        return read_market(*found.files())
+    if found.format is Format.TEXT:
+        return read_text_matrix(found.path, scratch / uuid4().hex)
+    if found.format is Format.ZARR:
+        from pancan.cohort.readers.annotated import read_zarr
+
+        return read_zarr(found.path)
+    with h5py.File(_uncompressed(found.path, scratch)) as file:
+        check_sizes(file)
+        if "obs" in file:
+            from pancan.cohort.readers.annotated import read_h5ad
+
+            return read_h5ad(file)
+        if "row_attrs" in file:
+            return read_loom(file)
+        if matrix_groups(file):
+            return read_tenx(file, genome)
+        raise InputError(f"is an HDF5 file, but not h5ad, loom or a 10x matrix. It holds: {', '.join(file)}.")
+
+
+def _uncompressed(path: Path, scratch: Path) -> Path:
+    """GEO gzips even HDF5 files, which cannot be read that way."""
+    if not first_bytes(path).startswith(b"\x1f\x8b"):
+        return path
+    target = scratch / uuid4().hex
+    with open_bytes(path) as packed, target.open("wb") as file:
+        shutil.copyfileobj(packed, file, 2**20)
+    return target

@@ -1,0 +1,182 @@
+"""What a matrix holds, read from its values, and the way back to a linear scale."""
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from pancan.cohort.readers.source import MAIN, Matrix
+from pancan.cohort.settings import COUNTS, LOG_BASES, TPM_LIKE, value_kind
+from pancan.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+SAMPLE_CELLS = 300
+LARGEST_LOG = 21  # a little over log2 of a million
+_COUNT_LAYER = re.compile(r"(layers/)?(raw_?)?(umi_?)?(counts?|umis?|raw)(_?(rna|raw))?", re.IGNORECASE)
+_FRACTION_LAYER = re.compile(r"spliced|ambiguous|spanning|nascent|mature|velocity|^M[su]$", re.IGNORECASE)
+
+
+def linear_matrix(
+    adata: "AnnData", *, layer: str | None = None, values: str | None = None
+) -> sparse.csr_array:
+    """Counts, or failing that values with their logarithm undone: float32, in the shape of `adata`."""
+    from pancan.cohort.readers.annotated import from_anndata, stored_matrices
+
+    stored = {
+        name: (matrix, var.index)
+        for name, (matrix, var) in stored_matrices(adata).items()
+        if var.index.equals(adata.var_names)
+        or (var.index.is_unique and adata.var_names.isin(var.index).all())
+    }
+    described = from_anndata(adata).matrices
+    matrix, genes = stored[choose_matrix({name: described[name] for name in stored}, layer, most_genes=False)]
+    matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    check_values(matrix.data)
+    sample = matrix[sample_rows(np.diff(matrix.indptr))]
+    matrix = to_linear(matrix, detect_kind(sample, values and value_kind(values))[0])
+    return (
+        matrix
+        if genes.equals(adata.var_names)
+        else matrix[:, genes.get_indexer(adata.var_names)].sorted_indices()
+    )
+
+
+def choose_matrix(matrices: Mapping[str, Matrix], layer: str | None, *, most_genes: bool = True) -> str:
+    """The layer asked for; otherwise counts, unless they cover under half the genes of another matrix."""
+    if not matrices:
+        raise InputError("holds no expression matrix.")
+    if layer is not None:
+        name = {name.casefold(): name for name in matrices}.get(
+            layer.casefold().strip(".").removesuffix(".x")
+        )
+        if name is None:
+            raise InputError(f"has no layer '{layer}'. {suggest(layer, matrices)}")
+    else:
+        # A layer of unknown meaning may hold anything, so it is never chosen over X.
+        known = [name for name in matrices if name == MAIN or _COUNT_LAYER.fullmatch(name)]
+        others = [
+            name for name in matrices if not _FRACTION_LAYER.search(name) and _are_counts(matrices[name].peek)
+        ]
+        usable = [name for name in known if not _fault(matrices[name].peek)] or others or list(matrices)[:1]
+        needed = most_genes * max(len(matrices[name].features) for name in usable) / 2
+        wide = [name for name in usable if len(matrices[name].features) >= needed]
+        name = max(
+            wide,
+            key=lambda name: (
+                _are_counts(matrices[name].peek),
+                most_genes * len(matrices[name].features),
+                "count" in name.lower(),
+            ),
+        )
+    check_values(matrices[name].peek)
+    return name
+
+
+def check_values(values: np.ndarray) -> None:
+    if fault := _fault(values):
+        raise InputError(fault)
+
+
+def sample_rows(sizes: np.ndarray) -> np.ndarray:
+    """Evenly spaced rows, leaving out the emptiest, which say little."""
+    rich = np.flatnonzero(sizes >= sizes.max() / 10)
+    return rich[:: max(len(rich) // SAMPLE_CELLS, 1)]
+
+
+def detect_kind(sample: sparse.csr_array, declared: str | None = None) -> tuple[str, bool]:
+    """The kind of values in some whole cells, and whether that is certain.
+
+    A declared kind settles what the values leave open, and is refused where they contradict it.
+    """
+    kind, certain = _read_kind(sample.astype(np.float64))
+    if declared is None:
+        return kind, certain
+    if certain and LOG_BASES.get(declared) != LOG_BASES.get(kind):
+        raise InputError(f"`values` says {declared}, but the values are {kind}. Correct it or leave it out.")
+    return declared, True
+
+
+def to_linear(matrix: sparse.csr_array, kind: str) -> sparse.csr_array:
+    if kind not in LOG_BASES:
+        return matrix
+    if matrix.data.max(initial=0) > 2 * LARGEST_LOG / np.log2(LOG_BASES[kind]):
+        raise InputError(f"has values up to {matrix.data.max():,.0f}, which cannot be on a {kind} scale.")
+    data = np.expm1(matrix.data * matrix.dtype.type(np.log(LOG_BASES[kind])))
+    return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def tally_scales(matrix: sparse.csr_array) -> np.ndarray:
+    """How many cells hold whole numbers only, and how many hold small fractions only, as logarithms do."""
+    rich = np.diff(matrix.indptr) >= 100
+    is_whole = matrix.data == np.rint(matrix.data)
+    if is_whole.all() or not rich.any():
+        return np.array([rich.sum(), 0])
+
+    def row_means(flags: np.ndarray) -> np.ndarray:
+        return (
+            sparse.csr_array((flags, matrix.indices, matrix.indptr), matrix.shape).sum(axis=1)[rich]
+            / np.diff(matrix.indptr)[rich]
+        )
+
+    whole, large = row_means(is_whole), row_means(matrix.data > LARGEST_LOG)
+    return np.array([(whole == 1).sum(), ((whole < 0.02) & (large == 0)).sum()])
+
+
+def _fault(values: np.ndarray) -> str | None:
+    lowest, highest = values.min(initial=0), values.max(initial=0)
+    if not np.isfinite(lowest + highest):
+        return "holds missing (NaN) or infinite values."
+    if lowest < 0:
+        return "holds negative values, so it is scaled or corrected. Give counts, TPM or log values, in `layer` if need be."
+    return None
+
+
+def _are_counts(values: np.ndarray) -> bool:
+    """Reads shared between genes leave some counts fractional."""
+    return not _fault(values) and 2 * np.count_nonzero(values == np.rint(values)) > len(values)
+
+
+def _read_kind(sample: sparse.csr_array) -> tuple[str, bool]:
+    sample.eliminate_zeros()
+    if not sample.nnz:
+        return COUNTS, False
+    is_large = sample.data.max() > LARGEST_LOG
+    if _are_counts(sample.data):
+        is_rounded_tpm = (
+            _are_level(sample.sum(axis=1)) and round(np.log10(sample.sum() / sample.shape[0]), 1) == 6
+        )
+        return (TPM_LIKE if is_rounded_tpm else COUNTS), True
+    if is_large:
+        return TPM_LIKE, True
+    scales = {TPM_LIKE: sample} | {
+        kind: to_linear(sample, kind) for kind, base in LOG_BASES.items() if base ** sample.data.max() < 1e9
+    }
+    totals = {kind: matrix.sum(axis=1) for kind, matrix in scales.items()}
+    for kind, matrix in scales.items():
+        if _are_level(totals[kind]) or _are_multiples(matrix):
+            return kind, True
+    # Cells of a matrix cut to fewer genes sum to less than the million that TPM allows, but never to more.
+    return next(
+        (kind for kind in LOG_BASES if kind in totals and np.median(totals[kind]) < 1.05e6), "log2"
+    ), False
+
+
+def _are_level(totals: np.ndarray) -> bool:
+    """Whether all cells were scaled to one total."""
+    if len(totals) < 10:
+        return bool(np.allclose(np.log10(totals + 1e-9), np.rint(np.log10(totals + 1e-9)), atol=1e-3))
+    low, high = np.percentile(totals, [10, 90])
+    return high < 1.02 * low
+
+
+def _are_multiples(matrix: sparse.csr_array) -> bool:
+    """Whether most cells' smallest values are as 1 to 2, as scaled counts are, however few genes remain."""
+    rows = (np.unique(row) for row in np.split(matrix.data, matrix.indptr[1:-1]))
+    ratios = np.array([row[1] / row[0] for row in rows if len(row) > 2])
+    return len(ratios) > 0 and np.mean(np.abs(ratios - 2) < 0.01) > 0.5
