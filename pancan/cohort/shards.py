@@ -26,7 +26,9 @@ class Shard:
         with self.path.open("rb") as file:
             indptr, indices, data = (np.load(file) for _ in range(3))
         shape = (len(indptr) - 1, self.gene_count)
-        matrix = sparse.csr_array((data.astype(np.float32, copy=False), indices.astype(np.int32), indptr), shape)
+        matrix = sparse.csr_array(
+            (data.astype(np.float32, copy=False), indices.astype(np.int32), indptr), shape
+        )
         wanted = self.stored_rows if cells is None else self.stored_rows[cells]
         return matrix if np.array_equal(wanted, np.arange(shape[0])) else matrix[wanted]
 

@@ -1,12 +1,13 @@
 """What a matrix holds, read from its values, and the way back to a linear scale."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
+from pancan.cohort.blocks import BLOCK_CELLS, Block, Slab
 from pancan.cohort.readers.source import MAIN, Matrix
 from pancan.cohort.settings import COUNTS, LOG_BASES, TPM_LIKE, value_kind
 from pancan.errors import InputError, suggest
@@ -14,7 +15,8 @@ from pancan.errors import InputError, suggest
 if TYPE_CHECKING:
     from anndata import AnnData
 
-SAMPLE_CELLS = 300
+SAMPLE_CELLS = 90
+SAMPLE_RUNS = 3
 LARGEST_LOG = 21  # a little over log2 of a million
 _COUNT_LAYER = re.compile(r"(layers/)?(raw_?)?(umi_?)?(counts?|umis?|raw)(_?(rna|raw))?", re.IGNORECASE)
 _FRACTION_LAYER = re.compile(r"spliced|ambiguous|spanning|nascent|mature|velocity|^M[su]$", re.IGNORECASE)
@@ -38,7 +40,8 @@ def linear_matrix(
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     check_values(matrix.data)
-    sample = matrix[sample_rows(np.diff(matrix.indptr))]
+    rich = _rich_rows(np.diff(matrix.indptr))
+    sample = matrix[rich[:: max(len(rich) // SAMPLE_CELLS, 1)]]
     matrix = to_linear(matrix, detect_kind(sample, values and value_kind(values))[0])
     return (
         matrix
@@ -83,10 +86,19 @@ def check_values(values: np.ndarray) -> None:
         raise InputError(fault)
 
 
-def sample_rows(sizes: np.ndarray) -> np.ndarray:
-    """Evenly spaced rows, leaving out the emptiest, which say little."""
-    rich = np.flatnonzero(sizes >= sizes.max() / 10)
-    return rich[:: max(len(rich) // SAMPLE_CELLS, 1)]
+def sample_kind(
+    slabs: Sequence[Slab], sizes: np.ndarray, is_gene: np.ndarray, declared: str | None
+) -> tuple[str, bool]:
+    """`detect_kind` for a matrix on disk, from a few runs of cells. `sizes` is zero for unwanted cells."""
+    rich = _rich_rows(sizes)
+    runs = [run[: SAMPLE_CELLS // SAMPLE_RUNS] for run in np.array_split(rich, min(SAMPLE_RUNS, len(rich)))]
+    runs = [run[run < run[0] + BLOCK_CELLS] for run in runs]
+    cells = [
+        Block(list(slabs), int(run[0]), int(run[-1]) + 1, len(is_gene)).read()[run - run[0]] for run in runs
+    ]
+    sample = sparse.vstack(cells, format="csr")
+    check_values(sample.data)
+    return detect_kind(sample if is_gene.all() else sample[:, is_gene], declared)
 
 
 def detect_kind(sample: sparse.csr_array, declared: str | None = None) -> tuple[str, bool]:
@@ -180,3 +192,8 @@ def _are_multiples(matrix: sparse.csr_array) -> bool:
     rows = (np.unique(row) for row in np.split(matrix.data, matrix.indptr[1:-1]))
     ratios = np.array([row[1] / row[0] for row in rows if len(row) > 2])
     return len(ratios) > 0 and np.mean(np.abs(ratios - 2) < 0.01) > 0.5
+
+
+def _rich_rows(sizes: np.ndarray) -> np.ndarray:
+    """The emptiest cells say little."""
+    return np.flatnonzero(sizes >= sizes.max() / 10)

@@ -1,0 +1,131 @@
+"""Carries a dataset's features into the reference's gene namespace."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pancan.errors import InputError
+from pancan.reference.genes import gene_table
+from pancan.reference.identity import UNMAPPED, is_date, resolve_genes
+
+FEWEST_GENES = 10
+LOWEST_MAPPING_RATE = 0.1
+_MITOCHONDRIAL = re.compile(r"(^|[_|])MT[-._][A-Z]", re.IGNORECASE)
+_OTHER_SPECIES = re.compile(r"ENS[A-Z]{3,4}G\d|(^|\t)(mm\d+|GRCm\d+)[-_]")
+_MOUSE_SYMBOL = re.compile(r"(?!C[\dXY]+orf)[A-Z]\d*[a-z]|mt-[A-Z][a-z]")
+_MOUSE_ONLY = re.compile(r"\d{4,}[A-Z]\d\dRIK|GM\d{4,}|ZFP\d{3}|OLFR\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class GeneMap:
+    """One value for each stored feature."""
+
+    rows: np.ndarray  # of the gene table, or UNMAPPED
+    is_gene: np.ndarray  # not an antibody or a peak
+    is_mito: np.ndarray
+    is_foreign: np.ndarray  # of another species, as in a xenograft
+    notes: tuple[str, ...]
+
+    @property
+    def measured(self) -> np.ndarray:
+        return np.bincount(self.rows[self.rows != UNMAPPED], minlength=len(gene_table())) > 0
+
+    @property
+    def mapping_rate(self) -> float:
+        return float(np.mean(self.rows[self.is_gene & ~self.is_foreign] != UNMAPPED))
+
+    def to_genes(self, by_feature: sparse.csr_array) -> sparse.csr_array:
+        """From features by cells to cells by genes, sorted, with the features of one gene summed."""
+        mapped = np.flatnonzero(self.rows != UNMAPPED)
+        in_order = by_feature[mapped[np.argsort(self.rows[mapped], kind="stable")]]
+        firsts = np.searchsorted(np.sort(self.rows[mapped]), np.arange(len(gene_table()) + 1))
+        shape = (by_feature.shape[1], len(gene_table()))
+        cells = sparse.csc_array((in_order.data, in_order.indices, in_order.indptr[firsts]), shape).tocsr()
+        cells.has_sorted_indices = True
+        cells.sum_duplicates()
+        return cells
+
+
+def map_features(features: pd.DataFrame) -> GeneMap:
+    """Samples of one study share their features, so the last few answers are kept."""
+    names, ids = ("\0".join(map(str, features[column].tolist())) for column in ("name", "id"))
+    return _map_features(names, ids, features["is_gene"].to_numpy().tobytes())
+
+
+def check_overlap(measured: dict[str, np.ndarray], fewest: int) -> list[str]:
+    """Problems with datasets that share few genes with most others. A cohort of one small panel has none."""
+    holders = np.sum(list(measured.values()), axis=0)
+    sizes = {name: int(mask.sum()) for name, mask in measured.items()}
+    needed = min(fewest, max(sizes.values(), default=0) // 2)
+    shared = {
+        name: np.count_nonzero(2 * (holders[mask] - 1) >= len(measured) - 1)
+        for name, mask in measured.items()
+    }
+    failing = [name for name in measured if shared[name] < needed]
+    return [
+        f"{name}: shares only {shared[name]:,} genes with the other datasets, and {needed:,} are needed. "
+        "Leave it out, or lower qc.min_shared_genes."
+        for name in [name for name in failing if sizes[name] < needed] or failing
+    ]
+
+
+@lru_cache(maxsize=16)
+def _map_features(joined_names: str, joined_ids: str, gene_flags: bytes) -> GeneMap:
+    names, ids = np.array(joined_names.split("\0"), object), np.array(joined_ids.split("\0"), object)
+    is_gene = np.frombuffer(gene_flags, bool)
+    is_foreign = is_gene & _matching(_OTHER_SPECIES, ids + "\t" + names)
+    usable = is_gene & ~is_foreign
+    _require_human(names[usable], names[is_foreign])
+    rows = np.full(len(names), UNMAPPED, np.int32)
+    rows[usable] = resolve_genes(names[usable], ids[usable])
+    is_mapped = rows != UNMAPPED
+    if is_mapped.sum() < max(FEWEST_GENES, LOWEST_MAPPING_RATE * usable.sum()):
+        raise InputError(
+            f"only {is_mapped.sum():,} of its {usable.sum():,} features are human genes. Others are called "
+            f"{', '.join(names[usable & ~is_mapped][:3]) or 'nothing'}; symbols, Ensembl ids or Entrez ids are needed."
+        )
+    is_mito = is_mapped & gene_table().index.str.startswith("MT-")[rows]
+    is_mito[usable & ~is_mapped] = _matching(_MITOCHONDRIAL, names[usable & ~is_mapped])
+    return GeneMap(rows, is_gene, is_mito, is_foreign, _notes(names, rows, is_gene, is_foreign))
+
+
+def _matching(pattern: re.Pattern[str], names: np.ndarray) -> np.ndarray:
+    return np.fromiter(map(bool, map(pattern.search, names)), bool, len(names))
+
+
+def _require_human(names: np.ndarray, foreign: np.ndarray) -> None:
+    """In capitals, most mouse symbols would map to human genes without a sign of trouble."""
+    some = names[:: max(len(names) // 2_000, 1)]
+    if len(names) < len(foreign) / 4:
+        examples = foreign
+    elif 2 * len(examples := np.array(list(filter(_MOUSE_SYMBOL.match, some)))) <= len(some):
+        examples = np.array(list(filter(_MOUSE_ONLY.fullmatch, some)))
+        if len(examples) <= len(some) / 50:
+            return
+    raise InputError(
+        f"its genes ({', '.join(examples[:3])}) are those of a mouse or another species that is not human. "
+        "Marker discovery needs human genes; `pancan cluster` takes any species."
+    )
+
+
+def _notes(
+    names: np.ndarray, rows: np.ndarray, is_gene: np.ndarray, is_foreign: np.ndarray
+) -> tuple[str, ...]:
+    mapped = rows[rows != UNMAPPED]
+    dates = {name: row for name, row in zip(names, rows, strict=True) if len(name) < 20 and is_date(name)}
+    repaired = ", ".join(
+        f"{name} to {gene_table().index[row]}" for name, row in dates.items() if row != UNMAPPED
+    )
+    lost = ", ".join(name for name, row in dates.items() if row == UNMAPPED)
+    sentences = {
+        "{:,} features that are not gene expression were left out.": np.count_nonzero(~is_gene),
+        "{:,} genes of another species were left out.": np.count_nonzero(is_foreign),
+        "{:,} features were added to another feature of the same gene.": len(mapped) - len(np.unique(mapped)),
+        "Symbols that a spreadsheet had turned into dates were repaired: {}.": repaired,
+        "Symbols that a spreadsheet had turned into dates fit no single gene, and were left out: {}.": lost,
+    }
+    return tuple(sentence.format(value) for sentence, value in sentences.items() if value)

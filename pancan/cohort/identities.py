@@ -1,0 +1,88 @@
+"""Gives each study, cancer, patient and batch one name across the cohort, and no two the same."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from pancan.cohort.labels import as_labels, relabel
+from pancan.cohort.manifest import Dataset
+from pancan.cohort.vocabulary import fold
+from pancan.errors import InputError
+from pancan.reference.organs import organ_of
+
+_SAMPLE = ["dataset", "cancer", "patient", "batch"]
+
+
+def settle_names(cells: pd.DataFrame, entries: Sequence[Dataset]) -> pd.DataFrame:
+    """`cells` with `study` and `organ` added, and the other labels made consistent."""
+    groups = cells.groupby(_SAMPLE, observed=True, sort=False).ngroup().to_numpy()
+    samples = (
+        cells[_SAMPLE].iloc[np.unique(groups, return_index=True)[1]].astype(object).reset_index(drop=True)
+    )
+    given = (
+        pd.DataFrame([dict(entry) for entry in entries], dtype=object)
+        .set_index("name")
+        .loc[samples["dataset"]]
+    )
+    given = given.reset_index(drop=True)
+    for role in ("cancer", "patient", "batch"):
+        samples[role] = samples[role].map(usual_spellings(samples[role]))
+    samples["study"] = _studies(samples, given["study"])
+    samples["organ"] = _organs(samples["cancer"], given["organ"])
+    samples["patient"] = _told_apart(samples["patient"], samples[["study", "cancer"]])
+    # A batch that the manifest names is meant across studies; the 1, 2, 3 of two files' columns are not.
+    samples["batch"] = _told_apart(
+        samples["batch"], samples[["study"]].where(given["batch"].isna(), "", axis=0)
+    )
+    settled = {role: as_labels(samples[role]).take(groups) for role in samples.columns.drop("dataset")}
+    cell_types = cells["cell_type"].array
+    return cells.assign(**settled, cell_type=relabel(cell_types, usual_spellings(cell_types.categories).get))
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Each label's spelling for the cohort: the lower-case one if there is one, or else the first."""
+    spellings = list(dict.fromkeys(labels))
+    usual: dict[str, str] = {}
+    for label in sorted(spellings, key=lambda label: not label.islower()):
+        usual.setdefault(fold(label), label)
+    return {label: usual[fold(label)] for label in spellings}
+
+
+def _studies(samples: pd.DataFrame, given: pd.Series) -> pd.Series:
+    """A dataset with no study is a study of its own, shared with any such dataset of the same patient.
+
+    That errs on the safe side twice: one patient never counts as two, and a tumour and a normal sample
+    are not taken to be comparable unless something links them.
+    """
+    unnamed = samples[given.isna()]
+    studies = given.map(usual_spellings(given.dropna())).astype(object)
+    if len(unnamed):
+        datasets, names = pd.factorize(unnamed["dataset"])
+        patients = unnamed.groupby(["cancer", "patient"]).ngroup()
+        holds = sparse.csr_array((np.ones(len(unnamed)), (datasets, patients)))
+        groups = connected_components(holds @ holds.T)[1]
+        studies[unnamed.index] = names[np.unique(groups, return_index=True)[1][groups[datasets]]]
+    return studies
+
+
+def _organs(cancers: pd.Series, given: pd.Series) -> pd.Series:
+    """An organ that one dataset gives holds for all of that cancer."""
+    named = given.dropna().groupby(cancers).unique()
+    for cancer, organs in named.items():
+        if len(organs) > 1:
+            raise InputError(f"The cancer '{cancer}' is given several organs: {', '.join(organs)}.")
+    return cancers.map(
+        {cancer: named[cancer][0] if cancer in named else organ_of(cancer) for cancer in cancers.unique()}
+    )
+
+
+def _told_apart(names: pd.Series, scopes: pd.DataFrame) -> pd.Series:
+    """Where one name occurs in several scopes, what differs between them is added in brackets."""
+    differing = scopes.where(scopes.groupby(names).transform("nunique") > 1, "")
+    brackets = [", ".join(filter(None, row)) for row in differing.itertuples(index=False)]
+    return pd.Series(
+        [f"{name} ({scope})" if scope else name for name, scope in zip(names, brackets, strict=True)]
+    )

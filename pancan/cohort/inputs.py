@@ -1,0 +1,71 @@
+"""The files behind a manifest, and their checksums."""
+
+import hashlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pancan.cohort.manifest import Dataset
+from pancan.cohort.readers.finding import find_matrix
+from pancan.files import blaming, require_file
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+
+def downloaded(entry: Dataset) -> Dataset:
+    """The entry with a local file in place of each address."""
+    if not (entry.url or entry.metadata_url):
+        return entry
+    from pancan.store.downloads import fetch
+
+    addresses = {"path": (entry.url, entry.sha256), "metadata": (entry.metadata_url, entry.metadata_sha256)}
+    return entry.model_copy(
+        update={name: fetch(url, sha256) for name, (url, sha256) in addresses.items() if url}
+    )
+
+
+def matrix_files(entry: Dataset) -> list[Path]:
+    if entry.path is None:
+        return []
+    with blaming(entry.path):
+        return find_matrix(entry.path, entry.member).files()
+
+
+def metadata_files(entry: Dataset) -> list[Path]:
+    """A table within an archive is covered by the archive's checksum."""
+    beside = [
+        file.with_name(entry.metadata_member) for file in matrix_files(entry)[:1] if entry.metadata_member
+    ]
+    if entry.metadata is None:
+        return [file for file in beside if file.is_file()]
+    require_file(entry.metadata)
+    return [entry.metadata]
+
+
+def file_checksum(path: Path) -> str:
+    with blaming(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def joint_checksum(checksums: list[str]) -> str:
+    return checksums[0] if len(checksums) == 1 else hashlib.sha256(" ".join(checksums).encode()).hexdigest()
+
+
+def object_checksum(adata: "AnnData") -> str:
+    from pancan.cohort.readers.annotated import stored_matrices
+
+    digest = hashlib.sha256(_table_bytes(adata.obs))
+    for name, (matrix, var) in stored_matrices(adata).items():
+        layout = matrix.format if sparse.issparse(matrix) else "dense"
+        digest.update(f"{name} {layout} {matrix.dtype}".encode() + _table_bytes(var))
+        for array in (matrix.indptr, matrix.indices, matrix.data) if sparse.issparse(matrix) else (matrix,):
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()
+
+
+def _table_bytes(table: pd.DataFrame) -> bytes:
+    return str(list(table)).encode() + pd.util.hash_pandas_object(table).to_numpy().tobytes()

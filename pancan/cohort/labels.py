@@ -1,0 +1,159 @@
+"""Each cell's cancer, patient, tissue and authors' labels, from the manifest and the dataset's columns."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from pancan.cohort.manifest import Dataset, raise_all
+from pancan.cohort.result import MALIGNANT, NORMAL, TUMOUR, UNKNOWN
+from pancan.cohort.vocabulary import cancer_name, fold, recognised_tissue
+from pancan.errors import InputError, suggest
+from pancan.spreadsheets import column_key
+
+DESIGN = ("cancer", "patient", "tissue", "batch")  # a cell that lacks one of these cannot be placed
+_MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null"}
+
+
+@dataclass(frozen=True)
+class Labels:
+    table: pd.DataFrame  # categorical; a row for each wanted cell
+    wanted: np.ndarray  # a flag for each cell of the file
+    calls_seen: list[str]  # the labels of the malignant column
+    notes: list[str]
+
+
+def find_columns(entry: Dataset, available: Iterable[str]) -> dict[str, str]:
+    """The column for each role, as it is spelt among the available ones."""
+    names = [str(name) for name in available]
+    spelling = {column_key(name): name for name in names} | {name: name for name in names}
+    found = {
+        role: spelling.get(name) or spelling.get(column_key(name)) for role, name in entry.columns.items()
+    }
+    hint = "" if names else "It has no cell annotations; give a table of them as `metadata`."
+    raise_all(
+        [
+            f"{role}_column: no column is called '{name}'. {hint or suggest(name, filter(None, names))}"
+            for role, name in entry.columns.items()
+            if found[role] is None
+        ]
+    )
+    return {role: name for role, name in found.items() if name}
+
+
+def label_cells(entry: Dataset, annotations: pd.DataFrame) -> Labels:
+    annotations = annotations.rename(columns=str)
+    columns = {role: as_labels(annotations[name]) for role, name in find_columns(entry, annotations).items()}
+    calls_seen = list(columns["malignant"].categories) if "malignant" in columns else []
+    _check_spellings(entry, columns)
+    wanted, notes = _wanted_cells(entry, columns, len(annotations))
+    given = {role: column[wanted].remove_unused_categories() for role, column in columns.items()}
+    defaults = {
+        "cancer": entry.cancer,
+        "patient": entry.patient or entry.name,
+        "tissue": entry.tissue or TUMOUR,
+    }
+    defaults |= {"batch": entry.batch or entry.name, "cell_type": None, "malignant": None}
+    labels = {role: given.get(role, constant(value, wanted.sum())) for role, value in defaults.items()}
+    labels["cancer"] = relabel(labels["cancer"], cancer_name)
+    labels["tissue"] = _tissues(entry, labels["tissue"])
+    labels["supplied_call"] = _calls(entry, labels.pop("malignant"))
+    return Labels(pd.DataFrame(labels), wanted, calls_seen, notes)
+
+
+def as_labels(column: pd.Series) -> pd.Categorical:
+    """Trimmed text, whatever types the column mixes; 3.0 and 3 are one label."""
+
+    def text(value: object) -> str | None:
+        value = value.decode(errors="replace") if isinstance(value, bytes) else value
+        label = " ".join(
+            str(int(value) if isinstance(value, float) and value.is_integer() else value).split()
+        )
+        return None if label.casefold() in _MISSING else label
+
+    codes, values = pd.factorize(column)
+    return _categorical(codes, [text(value) for value in values.tolist()])
+
+
+def constant(label: str | None, length: int) -> pd.Categorical:
+    return _categorical(np.zeros(length, np.int8), [label])
+
+
+def relabel(labels: pd.Categorical, rename: Callable[[str], str | None]) -> pd.Categorical:
+    """Categories that get the same name merge."""
+    return _categorical(labels.codes, [rename(label) for label in labels.categories])
+
+
+def listed(values: Iterable[str], labels: Iterable[str]) -> set[str]:
+    """Folded. A value with commas is a list typed into one field, unless a label is written that way."""
+    known = set(map(fold, labels))
+    return {
+        fold(item) for value in values for item in ([value] if fold(value) in known else value.split(","))
+    }
+
+
+def _categorical(codes: np.ndarray, names: list[str | None]) -> pd.Categorical:
+    merged, categories = pd.factorize(np.array([*names, None], object))
+    return pd.Categorical.from_codes(merged[codes], pd.Index(categories, dtype=object))
+
+
+def _check_spellings(entry: Dataset, columns: Mapping[str, pd.Categorical]) -> None:
+    """A listed value may be absent from one sample, but not if an unlisted label is nearly the same."""
+    fields = {"keep": ["keep_values"], "malignant": ["malignant_values", "unknown_values"]}
+    problems = []
+    for role in sorted(fields.keys() & columns.keys()):
+        present = {fold(label): label for label in columns[role].categories}
+        values = {name: listed(getattr(entry, name), present) for name in fields[role]}
+        unlisted = [label for label in present if not any(label in chosen for chosen in values.values())]
+        problems += [
+            f"{name}: no cell has the value '{value}'. Did you mean '{present[near[0]]}'?"
+            for name, chosen in values.items()
+            for value in sorted(chosen - present.keys())
+            if (near := get_close_matches(value, unlisted, 1, cutoff=0.85)) and _is_slip(value, near[0])
+        ]
+    raise_all(problems)
+
+
+def _is_slip(value: str, label: str) -> bool:
+    """`cluster 12` is no slip for `cluster 11`, nor `malignant` for `nonmalignant`."""
+    return [*filter(str.isdigit, value)] == [*filter(str.isdigit, label)] and not label.endswith(value)
+
+
+def _wanted_cells(
+    entry: Dataset, columns: Mapping[str, pd.Categorical], count: int
+) -> tuple[np.ndarray, list[str]]:
+    wanted, notes = np.ones(count, bool), []
+    if (keep := columns.get("keep")) is not None:
+        values = listed(entry.keep_values, keep.categories)
+        wanted = keep.isin([label for label in keep.categories if fold(label) in values])
+        if not wanted.any():
+            hint = suggest(entry.keep_values[0], keep.categories)
+            raise InputError(f"keep_values: no cell has the value '{entry.keep_values[0]}'. {hint}")
+        notes.append(f"{count - wanted.sum():,} cells were left out by their {entry.keep_column}.")
+    for role in (role for role in DESIGN if role in columns):
+        if lacking := np.count_nonzero(wanted & columns[role].isna()):
+            wanted = wanted & ~columns[role].isna()
+            notes.append(f"{lacking:,} cells were left out because no {role} is given for them.")
+        if not wanted.any():
+            raise InputError(f"{role}_column: '{entry.columns[role]}' is empty for every cell.")
+    return wanted, notes
+
+
+def _tissues(entry: Dataset, labels: pd.Categorical) -> pd.Categorical:
+    kinds = dict.fromkeys(listed(entry.tumour_values, labels.categories), TUMOUR)
+    kinds |= dict.fromkeys(listed(entry.normal_values, labels.categories), NORMAL)
+    found = {label: kinds.get(fold(label)) or recognised_tissue(label) for label in labels.categories}
+    if unknown := [f"'{label}'" for label, kind in found.items() if kind is None]:
+        raise InputError(
+            f"tissue_column: is {', '.join(unknown[:10])} tumour or normal tissue? List each under "
+            "tumour_values or normal_values, or leave its cells out with keep_column and keep_values."
+        )
+    return relabel(labels, found.get)
+
+
+def _calls(entry: Dataset, labels: pd.Categorical) -> pd.Categorical:
+    calls = dict.fromkeys(listed(entry.unknown_values, labels.categories), UNKNOWN)
+    calls |= dict.fromkeys(listed(entry.malignant_values, labels.categories), MALIGNANT)
+    return relabel(labels, lambda label: calls.get(fold(label), NORMAL))

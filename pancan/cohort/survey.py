@@ -1,0 +1,175 @@
+"""Opens every dataset and finds all that is wrong with it, before its matrix is read."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+
+from pancan.cohort.blocks import Part
+from pancan.cohort.genes import GeneMap, check_overlap, map_features
+from pancan.cohort.inputs import downloaded
+from pancan.cohort.labels import Labels, find_columns, label_cells, listed
+from pancan.cohort.loading import locate, open_source
+from pancan.cohort.manifest import Dataset, Manifest
+from pancan.cohort.metadata import join_metadata, read_metadata
+from pancan.cohort.readers.finding import Format, find_matrix
+from pancan.cohort.readers.source import MAIN, Source
+from pancan.cohort.readers.text_layout import find_layout
+from pancan.cohort.settings import QCSettings
+from pancan.cohort.values import choose_matrix
+from pancan.cohort.vocabulary import fold
+from pancan.errors import InputError, suggest
+from pancan.files import blaming, require_file
+from pancan.workers import Workers
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Holds no names of cells or genes, so that hundreds fit in memory."""
+
+    entry: Dataset
+    format: str
+    layer: str
+    parts: list[Part]
+    genes: GeneMap
+    wanted: np.ndarray  # a flag for each cell of the file
+    label_file: Path  # ids and labels of the wanted cells
+    calls_seen: list[str]
+    notes: list[str]
+
+
+class Problems(list[str]):
+    def attempt(self, check: Callable[[], Result], entry: Dataset) -> Result | None:
+        """The result, or None with the problem recorded."""
+        try:
+            with blaming(entry.name):
+                return check()
+        except InputError as error:
+            self.append(str(error))
+            return None
+
+
+def survey_cohort(
+    manifest: Manifest, settings: QCSettings, workers: Workers, scratch: Path, *, exhaustive: bool = False
+) -> tuple[list[Survey], list[str]]:
+    """Surveys and problems. A text matrix must be read whole to learn its genes, so it waits until all
+    else is sound, unless the search is `exhaustive`."""
+    problems, surveys = Problems(), {}
+    entries = [
+        local for entry in manifest.datasets if (local := problems.attempt(partial(downloaded, entry), entry))
+    ]
+    texts = [entry for entry in entries if _is_text(entry)]
+
+    def survey_each(group: list[Dataset]) -> None:
+        jobs = [(entry, manifest.objects.get(entry.name)) for entry in group]
+        for survey, found in workers.map(partial(_survey, scratch), jobs, "Opening datasets"):
+            problems.extend(found)
+            surveys.update({survey.entry.name: survey} if survey else {})
+
+    survey_each([entry for entry in entries if entry not in texts])
+    for entry in [] if exhaustive else texts:
+        problems.attempt(partial(_check_text_columns, entry), entry)
+    if exhaustive or not problems:
+        survey_each(texts)
+    in_order = [surveys[entry.name] for entry in entries if entry.name in surveys]
+    problems += check_overlap(
+        {name: survey.genes.measured for name, survey in surveys.items()}, settings.min_shared_genes
+    )
+    return in_order, [*problems, *_check_calls(in_order)]
+
+
+def _is_text(entry: Dataset) -> bool:
+    with suppress(InputError), blaming(entry.name):
+        return entry.path is not None and find_matrix(entry.path, entry.member).format is Format.TEXT
+    return False
+
+
+def _check_text_columns(entry: Dataset) -> None:
+    with blaming(entry.path):
+        layout = find_layout(find_matrix(Path(entry.path or ""), entry.member).path)
+    table = read_metadata(entry.metadata, entry.columns.values()) if entry.metadata else []
+    if not entry.metadata_member:
+        find_columns(entry, [*(layout.header or [])[1 : layout.label_count], *table])
+
+
+def _survey(scratch: Path, job: tuple[Dataset, "AnnData | None"]) -> tuple[Survey | None, list[str]]:
+    entry, adata = job
+    problems = Problems()
+    if (source := problems.attempt(partial(_open, entry, adata, scratch), entry)) is None:
+        if entry.metadata:
+            problems.attempt(partial(require_file, entry.metadata), entry)
+        return None, problems
+    chosen = problems.attempt(partial(_choose, entry, source), entry)
+    labels = problems.attempt(partial(_label, entry, source, scratch), entry)
+    if chosen is None or labels is None:
+        return None, problems
+    layer, genes = chosen
+    label_file = scratch / f"{uuid4().hex}.parquet"
+    labels.table.assign(cell=_ids(source)[labels.wanted]).to_parquet(label_file)
+    notes = [*source.notes, *genes.notes, *labels.notes]
+    if layer != MAIN:
+        notes.insert(0, f"The values were taken from '{layer}' rather than from X.")
+    parts = source.matrices[layer].parts
+    return Survey(
+        entry, source.format, layer, parts, genes, labels.wanted, label_file, labels.calls_seen, notes
+    ), []
+
+
+def _open(entry: Dataset, adata: "AnnData | None", scratch: Path) -> Source:
+    if entry.path is not None:
+        return open_source(entry.path, scratch, member=entry.member, genome=entry.genome)
+    from pancan.cohort.readers.annotated import from_anndata
+
+    return from_anndata(adata)
+
+
+def _choose(entry: Dataset, source: Source) -> tuple[str, GeneMap]:
+    with blaming(entry.origin):
+        layer = choose_matrix(source.matrices, entry.layer)
+        return layer, map_features(source.matrices[layer].features)
+
+
+def _ids(source: Source) -> pd.Index:
+    return source.cells.index.astype("string[pyarrow]")
+
+
+def _label(entry: Dataset, source: Source, scratch: Path) -> Labels:
+    table = entry.metadata
+    if entry.path and entry.metadata_member:
+        table = locate(entry.path, scratch, entry.member).path.with_name(entry.metadata_member)
+    annotations, notes = source.cells.reset_index(drop=True), []
+    if table is not None:
+        joined, notes = join_metadata(table, entry.columns.values(), _ids(source), entry.name)
+        annotations = pd.concat([annotations.drop(columns=joined.columns, errors="ignore"), joined], axis=1)
+    with blaming(table or entry.origin):
+        labels = label_cells(entry, annotations)
+    labels.notes[:0] = notes
+    return labels
+
+
+def _check_calls(surveys: list[Survey]) -> list[str]:
+    """One sample may lack malignant cells. If all that share a list of values do, the list is wrong."""
+    sharing: dict[tuple[str, ...], list[Survey]] = defaultdict(list)
+    for survey in surveys:
+        sharing[survey.entry.malignant_values].append(survey)
+    problems = []
+    for values, group in sharing.items():
+        seen = [label for survey in group for label in survey.calls_seen]
+        if values and listed(values, seen).isdisjoint(map(fold, seen)):
+            hint = suggest(values[0], seen)
+            problems.append(
+                f"{group[0].entry.name}: malignant_values: no cell has the value '{values[0]}'. {hint}"
+            )
+    return problems
