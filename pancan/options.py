@@ -34,7 +34,11 @@ class Options(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             problems = (
-                (str(source), ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))
+                (
+                    str(source),
+                    ".".join(map(str, problem["loc"])),
+                    problem["msg"].removeprefix("Value error, "),
+                )
                 for problem in error.errors()
             )
             raise InputError("\n".join(": ".join(filter(None, parts)) for parts in problems)) from None

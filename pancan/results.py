@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -30,6 +30,11 @@ class Results:
     profiles: Profiles
     markers: Markers
     enrichment: Enrichment
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """One row for each cell that passed QC, with what every stage says of it."""
+        return pd.concat([self.cohort.cells, self.clustering.cells, self.annotation.cells], axis=1)
 
     def expression(self, genes: Sequence[str], cells: np.ndarray, workers: Workers) -> np.ndarray:
         """ln(1 + value per 10,000) for ascending positions in `cohort.cells`; NaN where not measured."""

@@ -20,7 +20,9 @@ class Workers:
     executor: Executor
     slots: int
 
-    def map(self, task: Callable[[Item], Result], items: Sequence[Item], description: str) -> Iterable[Result]:
+    def map(
+        self, task: Callable[[Item], Result], items: Sequence[Item], description: str
+    ) -> Iterable[Result]:
         """Results in the order of `items`, so that sums do not depend on timing.
 
         A task must be picklable and safe to run twice: a cluster repeats the work of a lost worker.

@@ -13,3 +13,13 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real data (../shared/data) is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo_run(tmp_path_factory):
+    """The folder of a finished `pancan demo`. Copy it before changing it."""
+    from pancan.api import demo
+
+    folder = tmp_path_factory.mktemp("demo") / "run"
+    demo(folder)
+    return folder

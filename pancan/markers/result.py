@@ -45,6 +45,7 @@ class Profiles:
     by_cluster: `cluster`; tumour tissue.
     by_cell_type: `cancer tissue cell_type`, where the type is `malignant` or else the lineage.
     by_patient: `cancer study platform patient tissue malignant`.
+    counterparts: `cancer study platform patient`; the cells of normal tissue that resemble the cancer's.
     """
 
     genes: list[str]
@@ -52,6 +53,7 @@ class Profiles:
     by_cluster: Profile
     by_cell_type: Profile
     by_patient: Profile
+    counterparts: Profile
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Markers:
         known genes in the top, else missing; `overall_rank` among both together.
         Headline figures: `comparison` (a key of COMPARISONS) `log2fc log2fc_low log2fc_high p fdr`,
         `patients_tested patients_agreeing studies_tested studies_agreeing stability`.
-        For each key K of COMPARISONS: `K_log2fc K_low K_high K_p K_fdr K_patients K_agreeing`.
+        For each key K of COMPARISONS: `K_log2fc K_low K_high K_p K_fdr K_patients K_agreeing K_tier`.
         `malignant_percent other_percent` (cells detected), `main_cell_type`, `breadth` (share of clusters),
         `sharing` (`shared`, `partly shared`, `cancer-specific` or empty), `raised_in` (cancers),
         `cancers_raised`, `flags`, `design_note`.

@@ -1,0 +1,130 @@
+"""Reads gains and losses of chromosome segments from the pooled expression of similar cells.
+
+A pool's log expression is regressed on what normal cells look like: the main axes of the atlas, and
+the dataset's own trusted cells. Cell type and platform go into that fit. What remains should be
+independent of a gene's position, unless the pool's cells carry extra or missing segments.
+"""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import pandas as pd
+
+from pancan.cohort.result import Cohort
+from pancan.cohort.shards import Shard, normalise
+from pancan.grouping import mean_by, membership, sum_cells
+from pancan.reference.genes import gene_table
+from pancan.reference.normal import cell_type_expression, tissue_expression
+from pancan.workers import Workers
+
+CANDIDATE_GENES, GENES = 9000, 4500
+ATLAS_AXES = 40
+SEGMENT_GENES = 150  # of the candidate genes; an arm is cut into segments of about this many
+MIN_SEGMENT_GENES = 20
+MIN_SEGMENTS = 20
+MIN_REFERENCE_CELLS = 15
+PSEUDOCOUNT = 0.1  # per 10,000
+CLIP = 2.0  # standard deviations: no single gene makes a segment
+
+
+@dataclass(frozen=True)
+class CopyNumber:
+    """Pools x segments. A segment with too few measured genes has no shift and an infinite error."""
+
+    shift: np.ndarray  # mean log2 residual
+    error: np.ndarray  # its standard error, were genes placed at random
+
+    @property
+    def excess(self) -> np.ndarray:
+        """Variance between segments as a multiple of what chance gives: near 1 for a diploid pool."""
+        return ((self.shift / self.error) ** 2).sum(axis=1) / self._segments
+
+    @property
+    def amplitude(self) -> np.ndarray:
+        """The spread of true segment shifts, in log2, after taking out chance."""
+        precision = (self.error**-2.0).sum(axis=1) / self._segments
+        return np.sqrt(np.maximum(self.excess - 1, 0) / np.maximum(precision, 1e-9))
+
+    @property
+    def _segments(self) -> np.ndarray:
+        return np.maximum(np.isfinite(self.error).sum(axis=1), 1)
+
+
+def read_copy_number(
+    cohort: Cohort, pool_of_cell: np.ndarray, pools: pd.DataFrame, workers: Workers
+) -> CopyNumber:
+    """`pools` has `dataset lineage trusted cells`, one row for each pool number."""
+    segments, axes = _atlas()
+    columns = pd.Index(cohort.genes).get_indexer(segments.index)
+    levels = np.zeros((len(pools), len(columns)), np.float32)
+    parts = [(shard, pool_of_cell[shard.rows]) for shard in cohort.shards]
+    for present, sums in workers.map(partial(_sum_shard, columns), parts, "Reading copy number"):
+        levels[present] += sums
+    levels /= pools["cells"].to_numpy(np.float32)[:, None]
+
+    shape = len(pools), segments.max() + 1
+    result = CopyNumber(np.zeros(shape), np.full(shape, np.inf))
+    for dataset, rows in pools.groupby("dataset", observed=True).indices.items():
+        measured = cohort.measured[cohort.datasets.index.get_loc(dataset), columns]
+        genes = _best_expressed(levels[rows], measured)
+        sizes = np.bincount(segments.iloc[genes], minlength=shape[1])
+        usable = np.flatnonzero(sizes >= MIN_SEGMENT_GENES)
+        if len(usable) >= MIN_SEGMENTS:
+            residuals = _residuals(levels[rows][:, genes], pools.iloc[rows], axes[genes])
+            place = np.ix_(rows, usable)
+            result.shift[place] = mean_by(segments.to_numpy()[genes], residuals.T)[usable].T
+            result.error[place] = (residuals.std(axis=1, keepdims=True) + 1e-3) / np.sqrt(sizes[usable])
+    return result
+
+
+def _sum_shard(columns: np.ndarray, part: tuple[Shard, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    shard, pools = part
+    present, sums = sum_cells(normalise(shard.values()), pools)
+    return present, sums[:, columns]
+
+
+def _best_expressed(levels: np.ndarray, measured: np.ndarray) -> np.ndarray:
+    typical = np.log(levels + PSEUDOCOUNT).mean(axis=0)
+    order = np.argsort(-typical, kind="stable")
+    return order[measured[order] & levels.any(axis=0)[order]][:GENES]
+
+
+def _residuals(levels: np.ndarray, pools: pd.DataFrame, axes: np.ndarray) -> np.ndarray:
+    trusted_cells = (pools["cells"] * pools["trusted"]).to_numpy()
+    weights = membership(pools["lineage"].cat.codes.to_numpy(), trusted_cells)
+    totals = weights.sum(axis=1)
+    references = (weights @ levels)[totals >= MIN_REFERENCE_CELLS] / totals[
+        totals >= MIN_REFERENCE_CELLS, None
+    ]
+    design = np.column_stack([axes, np.log2(references + PSEUDOCOUNT).T]).astype(np.float64)
+    observed = np.log2(levels + PSEUDOCOUNT).T
+    residuals = (observed - design @ np.linalg.solve(*_normal_equations(design, observed))).T
+    limit = CLIP * residuals.std(axis=1, keepdims=True)
+    clipped = residuals.clip(-limit, limit)
+    return clipped - clipped.mean(axis=1, keepdims=True)
+
+
+def _normal_equations(design: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return design.T @ design + 1e-6 * np.eye(design.shape[1]), design.T @ observed
+
+
+@cache
+def _atlas() -> tuple[pd.Series, np.ndarray]:
+    """Broadly expressed autosomal genes in genome order: each one's segment, and its normal-cell axes."""
+    atlas = cell_type_expression().join(tissue_expression(), how="inner")
+    logs = np.log2(atlas / atlas.sum() * 10_000 + PSEUDOCOUNT)
+    places = gene_table()[["chromosome", "arm", "start"]].reindex(logs.index).dropna()
+    places = places[places["chromosome"].str.isdigit() & (places["arm"] != "")]
+    places = places.loc[logs.loc[places.index].median(axis=1).nlargest(CANDIDATE_GENES).index]
+    places = places.sort_values(["arm", "start"])
+    arms = places.groupby("arm")["start"]
+    sizes = arms.transform("size")
+    piece = arms.cumcount() * np.ceil(sizes / SEGMENT_GENES) // sizes
+    segments = places.groupby([places["arm"], piece]).ngroup()
+
+    values = logs.loc[places.index].to_numpy(np.float64)
+    level = np.nanmean(values, axis=1, keepdims=True)
+    centred = np.nan_to_num(values - level)
+    directions = np.linalg.eigh(centred.T @ centred)[1][:, -ATLAS_AXES:]
+    return segments, np.column_stack([np.ones(len(level)), level, level**2, centred @ directions])

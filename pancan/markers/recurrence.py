@@ -1,0 +1,80 @@
+"""Combines the cancers' evidence: which genes recur, and which belong to one cancer."""
+
+import numpy as np
+import pandas as pd
+
+from pancan.grouping import mean_rows
+from pancan.markers.contrasts import STRONG, TWOFOLD, WEAK, lowered
+from pancan.markers.result import COMPARISONS, OTHER_CANCERS
+from pancan.markers.statistics import benjamini_hochberg
+
+SHARED_SHARE = 2 / 3  # of the cancers
+
+
+def required_cancers(cancers: int) -> int:
+    """In how many cancers a pan-cancer candidate has to be raised."""
+    return 2 if cancers < 5 else 3
+
+
+def sharing(evidence: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """By gene: `sharing raised_in cancers_raised`."""
+    raised = _stack(evidence, "raised")
+    count = raised.sum(axis=0)
+    distinct = (raised & (_stack(evidence, f"{OTHER_CANCERS}_log2fc") >= TWOFOLD)).any(axis=0)
+    kinds = {
+        "shared": count >= max(2, SHARED_SHARE * len(evidence)),
+        "partly shared": count >= 2,
+        "cancer-specific": distinct,
+    }
+    names = np.array(list(evidence), object)
+    raised_in = np.full(len(count), "", object)
+    raised_in[count > 0] = ["|".join(names[column]) for column in raised.T[count > 0]]
+    labels = np.select(list(kinds.values()), list(kinds), "")
+    return pd.DataFrame({"sharing": labels, "raised_in": raised_in, "cancers_raised": count})
+
+
+def pan_cancer_evidence(evidence: dict[str, pd.DataFrame], fdr: float) -> pd.DataFrame:
+    """Effects are means over cancers and counts are sums. The tier is one that enough cancers reach."""
+    needed = required_cancers(len(evidence))
+    means = ["log2fc", "malignant_percent", "other_percent", *(f"{key}_log2fc" for key in COMPARISONS)]
+    sums = ["patients_tested", "patients_agreeing", "studies_tested", "studies_agreeing"]
+    sums += [f"{key}_{count}" for key in COMPARISONS for count in ("patients", "agreeing")]
+    table = pd.DataFrame(
+        {column: mean_rows(_stack(evidence, column)) for column in means if OTHER_CANCERS not in column}
+        | {
+            column: np.nansum(_stack(evidence, column), axis=0)
+            for column in sums
+            if OTHER_CANCERS not in column
+        }
+    )
+    raised = _stack(evidence, "raised")
+    table["p"] = recurrence_p(_stack(evidence, "p"), _stack(evidence, "log2fc"), needed)
+    table["fdr"] = benjamini_hochberg(table["p"].to_numpy())
+    grades = (
+        np.sort(_stack(evidence, "grade"), axis=0)[-needed]
+        if len(evidence) >= needed
+        else np.full(len(table), WEAK)
+    )
+    flagged = (raised & (_stack(evidence, "flags") != "")).sum(axis=0)
+    noted = (_stack(evidence, "design_note") != "").any(axis=0)
+    return table.assign(
+        grade=lowered(grades, (grades == STRONG) & ~(table["fdr"] <= fdr)),
+        raised=raised.sum(axis=0) >= needed,
+        flags=np.where(flagged > 0, "mostly from immune or stromal cells in some cancers", ""),
+        design_note=np.where(
+            noted, "In some cancers it rests on a comparison confounded with study or platform.", ""
+        ),
+    )
+
+
+def recurrence_p(p: np.ndarray, effects: np.ndarray, needed: int) -> np.ndarray:
+    """Tests "raised in at least `needed` cancers": Bonferroni's partial conjunction (Benjamini and Heller 2008)."""
+    if len(p) < needed:
+        return np.full(p.shape[1], np.nan)
+    one_sided = np.where(effects > 0, p / 2, 1 - p / 2)
+    tested = (~np.isnan(p)).sum(axis=0)
+    return np.minimum((tested - needed + 1) * np.sort(one_sided, axis=0)[needed - 1], 1)
+
+
+def _stack(evidence: dict[str, pd.DataFrame], column: str) -> np.ndarray:
+    return np.stack([table[column].to_numpy() for table in evidence.values()])

@@ -1,0 +1,64 @@
+"""Everything that a user can set about a run. Each stage's defaults are in its own `settings` module."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pancan.cluster.settings import ClusterSettings
+from pancan.cohort.settings import QCSettings
+from pancan.enrich.settings import EnrichSettings
+from pancan.markers.settings import MarkerSettings
+from pancan.options import Options, read_yaml
+from pancan.reference.settings import FilterSettings
+from pancan.report.settings import ReportSettings
+
+_PAPER = {"cluster": "recipe", "markers": "rule", "filters": "lists"}
+
+
+class Settings(Options):
+    preset: Literal["default", "paper"] = "default"
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    threads: int | None = Field(default=None, ge=1, le=1024)
+    qc: QCSettings = QCSettings()
+    cluster: ClusterSettings = ClusterSettings()
+    markers: MarkerSettings = MarkerSettings()
+    filters: FilterSettings = FilterSettings()
+    enrich: EnrichSettings = EnrichSettings()
+    report: ReportSettings = ReportSettings()
+
+    @model_validator(mode="after")
+    def _apply_preset(self) -> Self:
+        """The preset fills in what the user left open."""
+        for name, field in _PAPER.items() if self.preset == "paper" else ():
+            section = getattr(self, name)
+            if field not in section.model_fields_set:
+                object.__setattr__(self, name, section.model_copy(update={field: "paper"}))
+        return self
+
+
+def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
+    """The config file's settings, under the `overrides` that are not None. Its paths are relative to it."""
+    values = {}
+    if config:
+        given = Settings.parse(read_yaml(config) or {}, source=config)
+        values = _anchored(given.model_dump(exclude_unset=True), config.resolve().parent)
+    return Settings.parse(values | {k: v for k, v in overrides.items() if v is not None}, source="options")
+
+
+def named_files(value: Any) -> Iterator[Path]:
+    """Every file that the settings point to."""
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, Options | tuple):
+        for item in dict(value).values() if isinstance(value, Options) else value:
+            yield from named_files(item)
+
+
+def _anchored(value: Any, folder: Path) -> Any:
+    if isinstance(value, dict):
+        return {name: _anchored(item, folder) for name, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_anchored(item, folder) for item in value)
+    return folder / value.expanduser() if isinstance(value, Path) else value

@@ -1,0 +1,31 @@
+"""Checksums and versions that say what a result was made from."""
+
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+_PACKAGES = (
+    "anndata edgepython faiss-cpu goatools gseapy harmonypy igraph jinja2 keras matplotlib numpy pandas "
+    "scanpy scikit-learn scipy seaborn tensorflow"
+)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def package_versions() -> dict[str, str]:
+    return {name: version(name) for name in _PACKAGES.split()}
+
+
+@cache
+def code_digest() -> str:
+    """Changes with pancan's source, its reference data, or the version of a library that it computes with."""
+    package = Path(__file__).parents[1]
+    files = sorted([*package.rglob("*.py"), *package.glob("reference/data/*.*")])
+    return hashlib.sha256(
+        repr(([file_digest(path) for path in files], package_versions())).encode()
+    ).hexdigest()

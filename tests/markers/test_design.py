@@ -1,0 +1,69 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pancan.markers.contrasts import MODERATE, STRONG, contrast, shuffled_null
+from pancan.markers.design import Patients, choose_design
+from pancan.markers.settings import MarkerSettings
+
+
+def patients(names, studies, levels, platform="counts"):
+    table = pd.DataFrame({"study": list(studies), "platform": platform, "patient": list(names), "cells": 100})
+    return Patients(table, np.asarray(levels, np.float32).reshape(len(table), -1))
+
+
+def test_shared_patients_are_paired():
+    design = choose_design(patients("abcd", "SSSS", [5, 6, 7, 9]), patients("cba", "SSS", [3, 1, 0]))
+    assert (design.paired, design.confounded) == (True, False)
+    assert design.changes.ravel().tolist() == [5, 5, 4]
+
+
+def test_a_study_with_one_side_only_is_left_out_of_the_test():
+    design = choose_design(patients("abcd", "SSST", [2, 2, 2, 50]), patients("xyz", "SSS", [1, 1, 1]))
+    assert not design.confounded
+    assert design.cases.table["patient"].tolist() == list("abc")
+
+
+@pytest.mark.parametrize(("studies", "platform"), [("TTT", "counts"), ("SSS", "tpm")])
+def test_sides_from_different_studies_or_platforms_are_confounded(studies, platform):
+    design = choose_design(patients("abc", "SSS", [2, 2, 2]), patients("xyz", studies, [1, 1, 1], platform))
+    assert design.confounded
+
+
+def test_a_patient_is_never_on_both_sides_of_an_unpaired_test():
+    design = choose_design(patients("abc", "SSS", [2, 2, 2]), patients("axyz", "SSSS", [9, 1, 1, 1]))
+    assert design.references.table["patient"].tolist() == list("xyz")
+
+
+def test_two_patients_are_described_but_not_tested():
+    design = choose_design(patients("ab", "SS", [3, 5]), patients("ab", "SS", [1, 1]))
+    row = contrast(design, np.array([0]), MarkerSettings()).iloc[0]
+    assert (row["log2fc"], row["agreeing"], row["grade"]) == (3, 2, MODERATE)
+    assert np.isnan(row["p"])
+
+
+@pytest.fixture
+def raised_first_genes():
+    levels = np.random.default_rng(0).normal(2, 0.2, (10, 400))
+    levels[:5, :30] += 3
+    return levels
+
+
+@pytest.mark.parametrize(("study", "expected"), [("S", STRONG), ("T", MODERATE)])
+def test_confounding_costs_exactly_one_tier(raised_first_genes, study, expected):
+    sides = (
+        patients("abcde", "S" * 5, raised_first_genes[:5]),
+        patients("vwxyz", study * 5, raised_first_genes[5:]),
+    )
+    table = contrast(choose_design(*sides), np.arange(400), MarkerSettings())
+    assert set(table["grade"][:30]) == {expected}
+
+
+def test_shuffled_labels_pass_far_fewer_genes(raised_first_genes):
+    sides = (
+        patients("abcde", "S" * 5, raised_first_genes[:5]),
+        patients("abcde", "S" * 5, raised_first_genes[5:]),
+    )
+    null = shuffled_null(choose_design(*sides), np.arange(400), MarkerSettings(), np.random.default_rng(0))
+    assert null["passing"] == 30
+    assert null["null_mean"] < 3
