@@ -1,16 +1,22 @@
 """GO enrichment of any list of human genes."""
 
+import os
+import re
 from collections.abc import Iterable
+from pathlib import Path
 
 import pandas as pd
 
-from pancan.enrich.go_table import go_table
+from pancan.enrich.go_table import COLUMNS, go_table
 from pancan.enrich.ontology import load_ontology
 from pancan.enrich.settings import EnrichSettings
 from pancan.errors import InputError
+from pancan.files import first_bytes
 from pancan.progress import console
 from pancan.reference.genes import gene_table
 from pancan.reference.symbols import current_symbols
+from pancan.spreadsheets import read_gene_list
+from pancan.store.atomic import atomic_path
 
 
 def enrich_genes(
@@ -23,7 +29,11 @@ def enrich_genes(
     settings = settings or EnrichSettings(max_terms=None)
     listed = set(current_symbols(genes, "the gene list").values())
     if background is None:
-        drawn_from = set(gene_table().query("locus_group == 'protein-coding gene'").index)
+        # HGNC files immune-receptor segments and readthroughs under "other".
+        drawn_from = set(gene_table().query("locus_group in ('protein-coding gene', 'other')").index)
+        if non_coding := len(listed - drawn_from):
+            console.print(f"Warning: {non_coding} non-coding genes are left out. A background keeps them in.")
+        listed &= drawn_from
     else:
         drawn_from = set(current_symbols(background, "the background").values())
         if added := len(listed - drawn_from):
@@ -33,3 +43,27 @@ def enrich_genes(
             "The background holds no gene beyond the list. Give all genes that it was drawn from."
         )
     return go_table(load_ontology(settings).sets, listed, drawn_from, settings)
+
+
+def genes_from(argument: str) -> list[str]:
+    """The genes in a file, or those typed out. No gene's name holds a slash or ends like a file's."""
+    # Path.exists raises on a typed list too long to be a file's name.
+    if os.path.exists(argument) or re.search(r"[/\\]|\.[A-Za-z]{2,4}$", argument):  # noqa: PTH110
+        return read_gene_list(Path(argument))
+    return re.findall(r"[^\s,;]+", argument)
+
+
+def check_output(path: Path) -> None:
+    """Only an earlier table of terms, known by its header, may be replaced."""
+    header = "\t".join(COLUMNS).encode() + b"\n"
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: its folder does not exist.")
+    if path.is_symlink() or (
+        path.exists() and not (path.is_file() and first_bytes(path, len(header)) == header)
+    ):
+        raise InputError(f"{path}: exists, and pancan enrich did not write it. Choose another name.")
+
+
+def write_terms(terms: pd.DataFrame, path: Path) -> None:
+    with atomic_path(path) as partial:
+        terms.to_csv(partial, sep="\t", index=False, lineterminator="\n", compression=None)

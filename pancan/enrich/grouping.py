@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-# Shared genes over the geometric mean of two sizes: a term joins its parent if it holds a quarter of its genes.
+# Shared genes over the geometric mean of the two sizes: a term is like any quarter of itself.
 MIN_SIMILARITY = 0.5
 
 

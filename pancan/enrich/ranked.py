@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.stats import false_discovery_control
 
 from pancan.enrich.gene_sets import GeneSets, gene_mask, row_members
 from pancan.reference.genes import gene_table
@@ -11,9 +12,9 @@ from pancan.reference.genes import gene_table
 COLUMNS = ["collection", "set_id", "term", "size", "es", "nes", "p", "fdr", "leading_edge"]
 MIN_SIZE, MAX_SIZE = 15, 500
 PERMUTATIONS = 1000
-# fgsea refines only the p-values that the permutations cannot resolve; this sample does so to a factor of 3.
+# fgsea refines the p-values that the permutations cannot resolve. This sample does so to a factor of about 3.
 TAIL_SAMPLE = 11
-# Refining stops once a set would have this FDR even if it alone were enriched.
+# Refining stops once a set would have this FDR even if no other set were enriched.
 RESOLVED_FDR = 0.01
 
 
@@ -22,10 +23,14 @@ def ranked_enrichment(
 ) -> pd.DataFrame:
     """Which sets gather at either end of `ranking`. The FDR is Benjamini-Hochberg's, within a collection."""
     ranking = _in_order(ranking, seed)
-    rows = []
-    for name, sets in collections.items():
-        rows += [(name, *row) for row in _test_collection(ranking, sets, seed, threads)]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    sets = _testable_sets(ranking, collections)
+    if sets.empty or ranking.nunique() < 2:
+        return pd.DataFrame(columns=COLUMNS)
+    table = sets.join(_run_fgsea(ranking, sets, seed, threads))
+    # A set has no p-value where too few permutations share its sign. It still counts as tested.
+    fdr = table["p"].fillna(1).groupby(table["collection"]).transform(false_discovery_control)
+    table = table.assign(fdr=fdr.where(table["p"].notna()), weakness=-table["nes"].abs())
+    return table.sort_values(["collection", "p", "weakness", "set_id"], ignore_index=True)[COLUMNS]
 
 
 def _in_order(ranking: pd.Series, seed: int) -> pd.Series:
@@ -34,29 +39,42 @@ def _in_order(ranking: pd.Series, seed: int) -> pd.Series:
     return ranking.sort_values(ascending=False, kind="stable")
 
 
-def _test_collection(ranking: pd.Series, sets: GeneSets, seed: int, threads: int) -> list[tuple]:
-    # The engine of `gseapy.prerank(method="multilevel")`, whose wrapper copies every running sum to Python.
+def _testable_sets(ranking: pd.Series, collections: Mapping[str, GeneSets]) -> pd.DataFrame:
+    ranked, symbols = gene_mask(ranking.index), gene_table().index.to_numpy()
+    rows = []
+    for name, sets in collections.items():
+        for (set_id, term), members in zip(
+            sets.terms["term"].items(), row_members(sets.members), strict=True
+        ):
+            genes = symbols[members[ranked[members]]].tolist()
+            if MIN_SIZE <= len(genes) <= min(MAX_SIZE, len(ranking) - 1):
+                rows.append((name, set_id, term, len(genes), genes))
+    return pd.DataFrame(rows, columns=["collection", "set_id", "term", "size", "genes"])
+
+
+def _run_fgsea(ranking: pd.Series, sets: pd.DataFrame, seed: int, threads: int) -> pd.DataFrame:
+    # The engine of `gseapy.prerank(method="multilevel")`, whose wrapper doubles the time by copying every
+    # set's running sum into Python. One call serves all collections, which share the permutations.
     from gseapy.gse import fgsea_rs
 
-    ranked = gene_mask(ranking.index)
-    sizes = sets.members @ ranked
-    sets = sets.subset(np.flatnonzero((sizes >= MIN_SIZE) & (sizes <= min(MAX_SIZE, len(ranking) - 1))))
-    if sets.terms.empty or ranking.nunique() < 2:
-        return []
-    symbols = gene_table().index.to_numpy()
-    members = (symbols[rows[ranked[rows]]].tolist() for rows in row_members(sets.members))
-    floor = RESOLVED_FDR / len(sets.terms)
-    results = fgsea_rs(
-        ranking.index.tolist(), ranking.tolist(), dict(zip(sets.terms.index, members, strict=True)),
-        1.0, MIN_SIZE, MAX_SIZE, TAIL_SAMPLE, PERMUTATIONS, floor, threads, seed,
-    ).summaries  # fmt: skip
-    results.sort(key=lambda found: (found.pval, -abs(found.nes), found.term))
-    names = sets.terms["term"].to_dict()
-    return [
-        (found.term, names[found.term], len(found.hits), found.es, found.nes, found.pval, found.fdr,
-         _leading_edge(ranking, np.array(found.hits), found.es))
-        for found in results
-    ]  # fmt: skip
+    found = fgsea_rs(
+        genes=ranking.index.tolist(),
+        metric=ranking.tolist(),
+        gene_sets={str(row): genes for row, genes in sets["genes"].items()},
+        weight=1.0,
+        min_size=MIN_SIZE,
+        max_size=MAX_SIZE,
+        sample_size=TAIL_SAMPLE,
+        nperm=PERMUTATIONS,
+        eps=RESOLVED_FDR / sets["collection"].value_counts().max(),
+        threads=threads,
+        seed=seed,
+    )
+    rows = {
+        int(each.term): (each.es, each.nes, each.pval, _leading_edge(ranking, np.array(each.hits), each.es))
+        for each in found.summaries
+    }
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["es", "nes", "p", "leading_edge"])
 
 
 def _leading_edge(ranking: pd.Series, hits: np.ndarray, score: float) -> str:

@@ -19,7 +19,7 @@ class EnrichSettings(Options):
     max_term_size: PositiveInt = 2000
 
     # Significant terms are kept, up to `max_terms` for each list, namespace and direction.
-    fdr: float = Field(0.05, gt=0, le=1)
+    fdr: float = Field(default=0.05, gt=0, le=1)
     max_terms: PositiveInt | None = 100
 
     ranked_go: Literal["compact", "full"] = "compact"

@@ -64,13 +64,14 @@ def _describe(settings: EnrichSettings, versions: dict[str, str], collections: d
     counted = ", ".join(f"{name} ({len(sets.terms):,} sets)" for name, sets in collections.items())
     choice = " The GO sets were a fixed, model-labelled selection." if settings.ranked_go == "compact" else ""
     return (
-        f"Gene Ontology annotations (ontology {versions['Gene Ontology']}, annotations "
-        f"{versions['GO annotations']}) were propagated over is_a and part_of with goatools. Each gene list "
-        "was compared with the genes that it was drawn from, counting in each namespace only annotated genes. "
-        f"Terms with {settings.min_term_size:,} to {settings.max_term_size:,} background genes were tested "
-        "for enrichment and for depletion by one-sided hypergeometric tests, each direction with "
-        "Benjamini-Hochberg correction over all tested terms. Terms that share most of their genes were grouped. "
-        "Ranked enrichment of the effect sizes used gseapy's multilevel fgsea method with "
-        f"{ranked.PERMUTATIONS:,} gene permutations, on the sets with {ranked.MIN_SIZE} to {ranked.MAX_SIZE} "
-        f"ranked genes in {counted}, with Benjamini-Hochberg correction within each collection.{choice}"
+        f"Gene Ontology terms ({versions['Gene Ontology']}) and human annotations "
+        f"({versions['GO annotations']}) were propagated over is_a and part_of with goatools. Each gene list "
+        "was compared with the genes that it was drawn from, counting in each namespace only annotated "
+        f"genes. Terms with {settings.min_term_size:,} to {settings.max_term_size:,} background genes were "
+        "tested for enrichment and for depletion by one-sided hypergeometric tests, each direction with "
+        "Benjamini-Hochberg correction over all tested terms. Terms that owe their result to much the same "
+        "genes were grouped. Ranked enrichment of the effect sizes used gseapy's multilevel fgsea method "
+        f"with {ranked.PERMUTATIONS:,} gene permutations, on the sets with {ranked.MIN_SIZE} to "
+        f"{ranked.MAX_SIZE} ranked genes in {counted}, with Benjamini-Hochberg correction within each "
+        f"collection.{choice}"
     )

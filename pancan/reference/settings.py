@@ -25,10 +25,10 @@ class GeneListSettings(Options):
     @model_validator(mode="before")
     @classmethod
     def _expand_shorthand(cls, given: Any) -> Any:
-        """`off` switches the list off, and a plain list of genes adds to it."""
-        if isinstance(given, bool | str):
+        """`off` switches the list off, and plain gene names add to it."""
+        if isinstance(given, bool) or given in ("on", "off"):
             return {"shipped": given}
-        return {"genes": given} if isinstance(given, list) else given
+        return {"genes": given} if isinstance(given, str | list) else given
 
 
 class FilterSettings(Options):
