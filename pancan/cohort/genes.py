@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from pancan.errors import InputError
 from pancan.reference.genes import gene_table
-from pancan.reference.identity import UNMAPPED, is_date, resolve_genes
+from pancan.reference.identity import UNMAPPED, dates_among, resolve_genes
 
 FEWEST_GENES = 10
 LOWEST_MAPPING_RATE = 0.1
-_MITOCHONDRIAL = re.compile(r"(^|[_|])MT[-._][A-Z]", re.IGNORECASE)
-_OTHER_SPECIES = re.compile(r"ENS[A-Z]{3,4}G\d|(^|\t)(mm\d+|GRCm\d+)[-_]")
+_MITOCHONDRIAL = r"(?i)(^|[_|])MT[-._][A-Z]"
+_OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d|^(mm\d+|GRCm\d+)[-_]"
 _MOUSE_SYMBOL = re.compile(r"(?!C[\dXY]+orf)[A-Z]\d*[a-z]|mt-[A-Z][a-z]")
 _MOUSE_ONLY = re.compile(r"\d{4,}[A-Z]\d\dRIK|GM\d{4,}|ZFP\d{3}|OLFR\d+", re.IGNORECASE)
 
@@ -77,7 +79,7 @@ def check_overlap(measured: dict[str, np.ndarray], fewest: int) -> list[str]:
 def _map_features(joined_names: str, joined_ids: str, gene_flags: bytes) -> GeneMap:
     names, ids = np.array(joined_names.split("\0"), object), np.array(joined_ids.split("\0"), object)
     is_gene = np.frombuffer(gene_flags, bool)
-    is_foreign = is_gene & _matching(_OTHER_SPECIES, ids + "\t" + names)
+    is_foreign = is_gene & (_matching(_OTHER_SPECIES, ids) | _matching(_OTHER_SPECIES, names))
     usable = is_gene & ~is_foreign
     _require_human(names[usable], names[is_foreign])
     rows = np.full(len(names), UNMAPPED, np.int32)
@@ -88,13 +90,18 @@ def _map_features(joined_names: str, joined_ids: str, gene_flags: bytes) -> Gene
             f"only {is_mapped.sum():,} of its {usable.sum():,} features are human genes. Others are called "
             f"{', '.join(names[usable & ~is_mapped][:3]) or 'nothing'}; symbols, Ensembl ids or Entrez ids are needed."
         )
-    is_mito = is_mapped & gene_table().index.str.startswith("MT-")[rows]
+    is_mito = is_mapped & _mitochondrial_genes()[rows]
     is_mito[usable & ~is_mapped] = _matching(_MITOCHONDRIAL, names[usable & ~is_mapped])
     return GeneMap(rows, is_gene, is_mito, is_foreign, _notes(names, rows, is_gene, is_foreign))
 
 
-def _matching(pattern: re.Pattern[str], names: np.ndarray) -> np.ndarray:
-    return np.fromiter(map(bool, map(pattern.search, names)), bool, len(names))
+@cache
+def _mitochondrial_genes() -> np.ndarray:
+    return gene_table().index.str.startswith("MT-")
+
+
+def _matching(pattern: str, names: np.ndarray) -> np.ndarray:
+    return pc.match_substring_regex(pa.array(names, pa.string()), pattern).to_numpy(zero_copy_only=False)
 
 
 def _require_human(names: np.ndarray, foreign: np.ndarray) -> None:
@@ -116,15 +123,16 @@ def _notes(
     names: np.ndarray, rows: np.ndarray, is_gene: np.ndarray, is_foreign: np.ndarray
 ) -> tuple[str, ...]:
     mapped = rows[rows != UNMAPPED]
-    dates = {name: row for name, row in zip(names, rows, strict=True) if len(name) < 20 and is_date(name)}
+    dates = {names[position]: rows[position] for position in dates_among(names)}
     repaired = ", ".join(
         f"{name} to {gene_table().index[row]}" for name, row in dates.items() if row != UNMAPPED
     )
     lost = ", ".join(name for name, row in dates.items() if row == UNMAPPED)
     sentences = {
-        "{:,} features that are not gene expression were left out.": np.count_nonzero(~is_gene),
-        "{:,} genes of another species were left out.": np.count_nonzero(is_foreign),
-        "{:,} features were added to another feature of the same gene.": len(mapped) - len(np.unique(mapped)),
+        "Features left out as not gene expression: {:,}.": np.count_nonzero(~is_gene),
+        "Genes of another species left out: {:,}.": np.count_nonzero(is_foreign),
+        "Features summed into another of the same gene: {:,}.": len(mapped)
+        - np.count_nonzero(np.bincount(mapped)),
         "Symbols that a spreadsheet had turned into dates were repaired: {}.": repaired,
         "Symbols that a spreadsheet had turned into dates fit no single gene, and were left out: {}.": lost,
     }

@@ -14,7 +14,8 @@ from pancan.cohort.settings import QCSettings
 USUAL_MIN_GENES = 200
 PLATE_DEPTH = 100_000  # reads in a cell; droplets hold far fewer molecules
 USUAL_MAX_MITO = 0.25
-ALWAYS_MAX_MITO = 0.8
+MOSTLY_MITO = 0.5
+HIGHEST_MAX_MITO = 0.8
 HIGHEST_AMBIENT = 500
 FEWEST_DROPLETS = 10_000
 
@@ -47,7 +48,7 @@ def judge_cells(cells: pd.DataFrame, settings: QCSettings, genes_measured: int) 
     dying = sound & (mito > max_mito)
     if settings.max_mito_share is None and dying.any():
         # Tumour and gut cells can be rich in mitochondria. A cell that is leaking has also lost its other genes.
-        dying &= (genes < np.median(genes[sound])) | (mito > ALWAYS_MAX_MITO)
+        dying &= (genes < np.median(genes[sound]) / 2) | (mito > MOSTLY_MITO)
     removed = {"empty": empty, "other_species": foreign, "few_genes": few_genes, "high_mito": dying}
     figures = {"min_genes": min_genes, "min_total": min_total, "max_mito_share": max_mito}
     figures |= {f"removed_{reason}": int(flags.sum()) for reason, flags in removed.items()}
@@ -83,4 +84,4 @@ def _max_mito(shares: np.ndarray) -> float:
         return USUAL_MAX_MITO
     middle = np.median(shares)
     spread = 1.4826 * np.median(np.abs(shares - middle))
-    return round(float(np.clip(middle + 3 * spread, USUAL_MAX_MITO, ALWAYS_MAX_MITO)), 3)
+    return round(float(np.clip(middle + 3 * spread, USUAL_MAX_MITO, HIGHEST_MAX_MITO)), 3)

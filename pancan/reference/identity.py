@@ -15,15 +15,23 @@ UNMAPPED = -1
 _ENSEMBL = re.compile(r"ENSG\d{11}")
 _GENOME_PREFIX = re.compile(r"(GRCH3[78]|HG(19|38)|HUMAN)[\w.\-]*?_+|(GRCH3[78]|HG(19|38))-+")
 _COPY_SUFFIX = re.compile(r"[-._]\d+$")
-_MONTHS = {"FEB": ["FEB"], "MAR": ["MARCH", "MARC"], "APR": ["APR"], "SEP": ["SEPT", "SEP"]} | {
-    month: [month] for month in ("OCT", "NOV", "DEC")
+_MONTHS = {"FEB": 2, "MAR": 3, "APR": 4, "SEP": 9, "OCT": 10, "NOV": 11, "DEC": 12}
+_STEMS = {
+    2: ["FEB"],
+    3: ["MARCH", "MARC"],
+    4: ["APR"],
+    9: ["SEPT", "SEP"],
+    10: ["OCT"],
+    11: ["NOV"],
+    12: ["DEC"],
 }
-_MONTH_NAMES = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
-_DATES = [
-    re.compile(r"X?(?P<day>\d\d?)[-. /]+(?P<month>[A-Z]{3})T?\.?([-./]\d{2,4})?"),
-    re.compile(r"(?P<month>[A-Z]{3})[-./](?P<day>\d\d)"),
-    re.compile(r"\d{4}-(?P<month>\d\d)-(?P<day>\d\d)([ T]00:00:00)?"),
-]
+_MONTH = "|".join(_MONTHS)
+# Each of the three forms has two groups: 2-Sep, Sep-02 and 2024-09-02.
+_DATE = re.compile(
+    rf"X?(\d\d?)[-. /]+({_MONTH})T?\.?(?:[-./]\d{{2,4}})?|({_MONTH})[-./](\d\d)"
+    r"|\d{4}-(\d\d)-(\d\d)(?:[ T]00:00:00)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -43,100 +51,106 @@ def resolve_genes(names: Iterable[str], ids: Iterable[str] | None = None) -> np.
     An Ensembl id beats a current symbol, which beats a previous symbol, which beats an alias.
     The names are read together: weaker evidence never adds to a gene that stronger evidence has taken.
     """
-    lookup = _lookup()
-    keys = [_key(name) for name in names]
-    id_keys = (
-        keys if ids is None else [f"{given} {key}".upper() for given, key in zip(ids, keys, strict=True)]
-    )
-    stable = [match[0] if (match := _ENSEMBL.search(key)) else "" for key in id_keys]
+    lookup, keys = _lookup(), _keys(names)
+    stable = _ensembl_ids(keys)
+    if ids is not None:
+        stable = [given or own for given, own in zip(_ensembl_ids(map(str, ids)), stable, strict=True)]
     rows = [lookup.ensembl.get(identifier, UNMAPPED) for identifier in stable]
     by_id = set(rows)
-    symbols = _plain_symbols(keys)
-    current = lookup.current | lookup.entrez if _are_entrez_ids(symbols) else lookup.current
-    for position, symbol in enumerate(symbols):
-        if rows[position] == UNMAPPED and (row := current.get(symbol, UNMAPPED)) not in (
-            by_id if stable[position] else ()
-        ):
-            rows[position] = row
-    _resolve_former_names(symbols, rows, distinct=[bool(identifier) for identifier in stable])
+    symbols = _plain_symbols(
+        {position: keys[position] for position, row in enumerate(rows) if row < 0}, set(keys)
+    )
+    current = lookup.current | lookup.entrez if _are_entrez_ids(keys) else lookup.current
+    for position, symbol in symbols.items():
+        if symbol in current and not (stable[position] and current[symbol] in by_id):
+            rows[position] = current[symbol]
+    _resolve_former_names(
+        {position: symbol for position, symbol in symbols.items() if rows[position] < 0}, rows, stable
+    )
     return np.array(rows, dtype=np.int32)
 
 
 def find_gene(query: str) -> str:
     """The current symbol for one typed symbol, alias or id."""
-    symbols, lookup, key = gene_table().index, _lookup(), _key(query)
+    symbols, key = gene_table().index, _keys([query])[0]
     if (row := resolve_genes([query])[0]) != UNMAPPED:
         return symbols[row]
-    if rows := _candidates(key, lookup.previous) or _candidates(key, lookup.aliases):
+    if rows := _former_owners(key)[0]:
         raise InputError(f"'{query}' names several genes: {', '.join(symbols[rows])}. Give one of them.")
     hint = suggest(key, (symbol for symbol in symbols if symbol[0] == key[:1]))
     raise InputError(f"No human gene is called '{query}'. {hint if hint.endswith('?') else ''}".strip())
 
 
-def is_date(name: str) -> bool:
-    """Whether a spreadsheet has turned this symbol into a date."""
-    return bool(_before_date(_key(name)))
+def dates_among(names: Iterable[str]) -> list[int]:
+    """The positions of symbols that a spreadsheet has turned into dates."""
+    return [position for position, date in enumerate(map(_DATE.fullmatch, names)) if date]
 
 
-def _key(name: object) -> str:
-    key = str(name).strip().upper()
-    return key[prefix.end() :] if (prefix := _GENOME_PREFIX.match(key)) else key
+def _keys(names: Iterable[str]) -> list[str]:
+    keys = [str(name).strip().upper() for name in names]
+    prefixes = map(_GENOME_PREFIX.match, keys)
+    return [key[prefix.end() :] if prefix else key for key, prefix in zip(keys, prefixes, strict=True)]
 
 
-def _plain_symbols(keys: list[str]) -> list[str]:
+def _ensembl_ids(names: Iterable[str]) -> list[str]:
+    return [match[0] if match else "" for match in map(_ENSEMBL.search, names)]
+
+
+def _plain_symbols(keys: dict[int, str], present: set[str]) -> dict[int, str]:
     """Undoes what tools do to symbols: joining ids on, making names unique, and R's dots for dashes."""
-    lookup, present = _lookup(), set(keys)
+    lookup = _lookup()
 
     def plain(key: str) -> str:
-        if key in lookup.current:
-            return key
-        if (original := _COPY_SUFFIX.sub("", key)) != key and original in present:
-            return plain(original)
+        if (suffix := _COPY_SUFFIX.search(key)) and (original := key[: suffix.start()]) in present:
+            return original if original in lookup.current else plain(original)
         if "ENSG" in key or "|" in key:
             parts = (part for part in re.split(r"[_|\s()]+|-(?=ENSG)", key) if re.search("[A-Z]", part))
             return next((part for part in parts if ":" not in part and not part.startswith("ENSG")), key)
         dashed = key.replace(".", "-").replace("_", "-")
         return dashed if dashed in lookup.current or dashed in lookup.previous or dashed[:3] == "MT-" else key
 
-    return [plain(key) for key in keys]
+    return {position: key if key in lookup.current else plain(key) for position, key in keys.items()}
 
 
 def _are_entrez_ids(keys: list[str]) -> bool:
     """Row numbers also hit Entrez ids, but far from all of them do, and they run without gaps."""
-    numbers = [key for key in keys if key.isdecimal()]
+    numbers = [key for key in filter(str.isdecimal, keys) if len(key) < 12]
     known = sum(number in _lookup().entrez for number in numbers)
     counting = len(numbers) > 2 and max(map(int, numbers)) <= len(numbers)
     return 2 * len(numbers) > len(keys) and known >= 0.75 * len(numbers) and not counting
 
 
-def _resolve_former_names(symbols: list[str], rows: list[int], distinct: list[bool]) -> None:
-    """Fills `rows` from previous symbols, then aliases. `distinct` features have an id of their own."""
-    lookup = _lookup()
-    # The second round of previous symbols settles those whose rival the first round took.
-    for table in (lookup.previous, lookup.previous, lookup.aliases):
+def _resolve_former_names(symbols: dict[int, str], rows: list[int], ids: list[str]) -> None:
+    """Fills `rows` from previous symbols, then aliases."""
+    claims = [
+        (position, *owners) for position, symbol in symbols.items() if (owners := _former_owners(symbol))[0]
+    ]
+    # A second round of previous symbols settles those whose rival the first round took.
+    for wants_previous in (True, True, False):
         taken = set(rows)
-        for position in [position for position, row in enumerate(rows) if row == UNMAPPED]:
-            symbol = symbols[position]
-            if table is lookup.aliases and _candidates(symbol, lookup.previous):
-                continue
-            genes = _candidates(symbol, table)
-            # Merged datasets list one gene under both its old and its new symbol.
-            renamed = table is lookup.previous and len(genes) == 1 and not distinct[position]
-            if len(free := genes if renamed else [gene for gene in genes if gene not in taken]) == 1:
-                rows[position] = free[0]
+        for position, genes, is_previous in claims:
+            if is_previous == wants_previous and rows[position] == UNMAPPED:
+                # Merged datasets list one gene under both its old and its new symbol.
+                is_renamed = is_previous and len(genes) == 1 and not ids[position]
+                if len(free := genes if is_renamed else [gene for gene in genes if gene not in taken]) == 1:
+                    rows[position] = free[0]
 
 
-def _candidates(key: str, table: dict[str, list[int]]) -> list[int]:
-    return table.get(key) or sorted({row for symbol in _before_date(key) for row in table.get(symbol, ())})
+def _former_owners(key: str) -> tuple[list[int], bool]:
+    """The genes that went by this name, and whether as their approved symbol rather than an alias."""
+    lookup, names = _lookup(), _before_date(key) or (key,)
+    for table in (lookup.previous, lookup.aliases):
+        if not table.keys().isdisjoint(names):
+            return sorted({row for name in names for row in table.get(name, ())}), table is lookup.previous
+    return [], False
 
 
 def _before_date(key: str) -> list[str]:
     """The symbols that a spreadsheet would turn into this date."""
-    date = next(filter(None, (pattern.fullmatch(key) for pattern in _DATES)), None)
-    if date is None:
+    if not (date := _DATE.fullmatch(key)):
         return []
-    month = _MONTH_NAMES[(int(date["month"]) - 1) % 12] if date["month"].isdecimal() else date["month"]
-    return [f"{stem}{int(date['day'])}" for stem in _MONTHS.get(month, ())]
+    day, month = date[1] or date[4] or date[6], date[2] or date[3] or date[5]
+    return [f"{stem}{int(day)}" for stem in _STEMS.get(_MONTHS.get(month) or int(month), ())]
 
 
 @cache

@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from h5py._objects import phil
 from isal import isal_zlib
 
 from pancan.cohort.limits import MAX_HDF5_EXPANSION, check_expansion
@@ -73,7 +74,8 @@ def _inflate(dataset: h5py.Dataset, start: int, stop: int) -> np.ndarray:
     offsets = range(start // step * step, stop, step)
     chunks = np.empty((len(offsets), step, dtype.itemsize), np.uint8)
     for chunk, offset in zip(chunks, offsets, strict=True):
-        skipped_filters, packed = dataset.id.read_direct_chunk((offset,))
+        with phil:  # HDF5 is not thread-safe, and this is one call that h5py does not lock by itself
+            skipped_filters, packed = dataset.id.read_direct_chunk((offset,))
         if skipped_filters:
             return dataset[start:stop]
         content = np.frombuffer(isal_zlib.decompress(packed, bufsize=chunk.nbytes), np.uint8)

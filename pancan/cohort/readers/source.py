@@ -56,11 +56,11 @@ def describe_features(table: pd.DataFrame) -> pd.DataFrame:
     fallback = own.to_numpy(object)
     return pd.DataFrame(
         {
-            "name": np.where(names.isna(), fallback, names.to_numpy(object)),
+            "name": [str(name).strip() for name in np.where(names.isna(), fallback, names.to_numpy(object))],
             "id": "" if ids is None else ids.to_numpy(object, na_value=""),
             "is_gene": is_gene,
         }
-    ).astype({"name": str})
+    )
 
 
 def numbered_cells(count: int) -> pd.DataFrame:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pancan.cohort.blocks import RawArray, Slab, as_stored, spill_entries
 from pancan.cohort.limits import check_shape
@@ -26,7 +26,7 @@ from pancan.cohort.readers.text_layout import (
     GENE_WORD,
     TextLayout,
     find_layout,
-    numbered_lines,
+    line_batches,
     split_line,
 )
 from pancan.cohort.readers.text_numbers import parse_rows
@@ -35,7 +35,6 @@ from pancan.files import blaming, open_text
 from pancan.reference.identity import resolve_genes
 from pancan.spreadsheets import column_key
 
-BATCH_CHARACTERS = 2**20
 FEWEST_COLUMNS = 5
 LONG_BATCH_LINES = 2_000_000
 _GENE_LIKE = re.compile(r"ENS[A-Z]*G\d|^(gene|feature)", re.IGNORECASE)
@@ -69,12 +68,11 @@ def is_text_matrix(path: Path) -> bool:
         layout = find_layout(path)
         if layout.long_columns:
             return True
-        lines = next(_batches(path, layout), {})
-        labels, numbers = zip(*(_split_labels(line, layout) for line in lines.values()), strict=True)
-        width = layout.width - layout.label_count
-        values = parse_rows(list(numbers), layout.separator, width, list(lines))
+        labels, values = next(_parsed_batches(path, layout))
         axes = [(layout.header or [])[layout.label_count :], *zip(*labels, strict=True)]
-        return width >= FEWEST_COLUMNS and values.min() >= 0 and max(map(_gene_likeness, axes)) > 0.2
+        return (
+            values.shape[1] >= FEWEST_COLUMNS and values.min() >= 0 and max(map(_gene_likeness, axes)) > 0.2
+        )
     return False
 
 
@@ -83,9 +81,7 @@ def _read_lines(path: Path, layout: TextLayout, stem: Path) -> tuple[pd.DataFram
     labels, sizes = [], [np.zeros(1, np.int64)]
     files = Path(f"{stem}.indices"), Path(f"{stem}.data")
     with files[0].open("wb") as indices, files[1].open("wb") as data:
-        for batch in _batches(path, layout):
-            names, numbers = zip(*(_split_labels(line, layout) for line in batch.values()), strict=True)
-            rows = parse_rows(list(numbers), layout.separator, width, list(batch))
+        for names, rows in _parsed_batches(path, layout):
             indices.write(rows.indices.astype(np.int32).data)
             data.write(rows.data.data)
             labels += names
@@ -99,23 +95,28 @@ def _read_lines(path: Path, layout: TextLayout, stem: Path) -> tuple[pd.DataFram
     return pd.DataFrame(labels, columns=[title or "name" for title in titles]), slab
 
 
-def _batches(path: Path, layout: TextLayout) -> Iterator[dict[int, str]]:
-    batch, size = {}, 0
-    for number, line in dropwhile(lambda numbered: numbered[0] < layout.first_line, numbered_lines(path)):
-        batch[number] = re.sub(" +", " ", line.lstrip()) if layout.separator == " " else line
-        if (size := size + len(line)) > BATCH_CHARACTERS:
-            yield batch
-            batch, size = {}, 0
-    if batch:
-        yield batch
+def _parsed_batches(path: Path, layout: TextLayout) -> Iterator[tuple[list[list[str]], sparse.csr_array]]:
+    """The labels and the values of some lines at a time."""
+    for batch in line_batches(path, layout.first_line):
+        lines = (
+            [re.sub(" +", " ", line.lstrip()) for line in batch.values()]
+            if layout.separator == " "
+            else batch.values()
+        )
+        split = [line.split(layout.separator, layout.label_count) for line in lines]
+        split = [
+            _unquoted(fields, layout) if '"' in line else fields
+            for fields, line in zip(split, lines, strict=True)
+        ]
+        numbers = [fields.pop() for fields in split]
+        yield split, parse_rows(numbers, layout.separator, layout.width - layout.label_count, list(batch))
 
 
-def _split_labels(line: str, layout: TextLayout) -> tuple[list[str], str]:
-    *labels, numbers = line.split(layout.separator, layout.label_count)
-    if any(label.count('"') % 2 for label in labels):  # a separator within quotes
-        fields = split_line(line, layout.separator)
-        return fields[: layout.label_count], layout.separator.join(fields[layout.label_count :])
-    return [label.strip('" \xa0') for label in labels], numbers
+def _unquoted(fields: list[str], layout: TextLayout) -> list[str]:
+    if any(label.count('"') % 2 for label in fields[:-1]):  # a separator within quotes
+        fields = split_line(layout.separator.join(fields), layout.separator)
+        return [*fields[: layout.label_count], layout.separator.join(fields[layout.label_count :])]
+    return [*(label.strip('" ') for label in fields[:-1]), fields[-1]]
 
 
 def _lean_to_genes_in_rows(labels: pd.DataFrame, across: list[str] | None) -> float:

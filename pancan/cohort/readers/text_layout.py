@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from pancan.files import open_text
 from pancan.spreadsheets import column_key
 
 HEAD_LINES = 30
+BATCH_CHARACTERS = 2**21
 _PROBED_FIELDS = 12  # label columns are sought among these
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|-?inf|nan?|", re.IGNORECASE)
 GENE_WORD = re.compile(r"(gene|feature|symbol|ensembl|entrez|hgnc|hugo)[a-z]*")
@@ -40,16 +40,30 @@ class TextLayout:
     long_columns: list[int] | None  # where each line is one cell, gene and value
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Lines that hold anything, without the separators that spreadsheets add at the end."""
+def line_batches(path: Path, first_line: int = 1) -> Iterator[dict[int, str]]:
+    """Lines that hold anything, by number, without the separators that spreadsheets add at the end."""
     with open_text(path) as file:
-        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_LENGTH), ""), start=1):
-            if len(line) == MAX_LINE_LENGTH or number > MAX_BARCODES:
+        seen = 0
+        while text := file.read(BATCH_CHARACTERS):
+            rest = file.readline(MAX_LINE_LENGTH)
+            lines = list(_trimmed_lines(text + rest))
+            if len(rest) == MAX_LINE_LENGTH or seen + len(lines) > MAX_BARCODES:
                 raise InputError(
                     f"is past the limits of {MAX_BARCODES:,} lines of {MAX_LINE_LENGTH:,} characters."
                 )
-            if line := line.rstrip("\n\t;, \x1a"):
-                yield number, line
+            numbered = enumerate(lines, start=seen + 1)
+            if batch := {number: line for number, line in numbered if line and number >= first_line}:
+                yield batch
+            seen += len(lines)
+
+
+def _trimmed_lines(text: str) -> Iterator[str]:
+    """`find` crosses a long line many times faster than `split` does."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
+        yield text[start:end].rstrip("\n\t;, \x1a")
+        start = end
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -58,7 +72,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def find_layout(path: Path) -> TextLayout:
-    lines = dict(islice(numbered_lines(path), HEAD_LINES))
+    lines = dict(islice((line for batch in line_batches(path) for line in batch.items()), HEAD_LINES))
     if any("\0" in line for line in lines.values()):
         raise InputError("is not text, nor any other format that pancan reads.")
     separator = _separator(list(lines.values()))
