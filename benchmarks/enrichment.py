@@ -19,7 +19,7 @@ from pancan.enrich.ontology import load_ontology
 from pancan.enrich.overrepresentation import overrepresentation
 from pancan.enrich.result import GeneList
 from pancan.enrich.settings import EnrichSettings
-from pancan.enrich.stage import enrich_scopes
+from pancan.enrich.stage import enrich_lists, enrich_rankings
 from pancan.reference.genes import gene_table
 from pancan.reference.normal import cell_type_expression
 
@@ -76,10 +76,11 @@ def time_stage(cell_types: pd.Index) -> None:
     lists = [gene_list for _, pair in scopes.values() for gene_list in pair]
     rankings = {name: ranking for name, (ranking, _) in scopes.items()}
     start = process_time()
-    enrich_scopes(lists, rankings, EnrichSettings(), seed=0, threads=1)
-    print(
-        f"Whole stage, {len(scopes)} scopes, loading and gseapy's import included: {process_time() - start:.1f} s"
-    )
+    by_rank = enrich_rankings(rankings, EnrichSettings(), seed=0, threads=1)
+    halfway = process_time()
+    enrich_lists(lists, by_rank, EnrichSettings())
+    print(f"{len(rankings)} rankings, with loading and gseapy's import: {halfway - start:.1f} s")
+    print(f"{len(lists)} lists: {process_time() - halfway:.1f} s")
 
 
 def compare_with_goatools(cell_types: pd.Index) -> None:

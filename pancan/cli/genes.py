@@ -33,10 +33,9 @@ def enrich(
         check_output(output)
     drawn_from = None if background is None else genes_from(background)
     terms = enrich_genes(genes_from(genes), drawn_from, settings=settings)
-    click.echo(_summary(terms[terms["fdr"] <= settings.fdr], settings.fdr))
     if output:
         write_terms(terms, output)
-        click.echo(f"Wrote {output}")
+    click.echo(_summary(terms[terms["fdr"] <= settings.fdr], settings.fdr))
 
 
 def _summary(significant: "pd.DataFrame", fdr: float) -> str:

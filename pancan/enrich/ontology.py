@@ -41,7 +41,7 @@ def read_gaf(path: Path) -> pd.DataFrame:
     require_file(path)
     with blaming(path), open_text(path) as file:
         lines = (line.rstrip("\n").split("\t") for line in file if line.strip() and not line.startswith("!"))
-        rows = [[fields[i] for i in _GAF_COLUMNS] for fields in map(_checked_gaf_line, lines)]
+        rows = sorted(set(map(_gaf_fields, lines)))
     table = pd.DataFrame(rows, columns=list(_GAF_COLUMNS.values()), dtype=str)
     table = table[table["taxon"].str.match(r"(?:NCBI)?taxon:9606\b", case=False)]
     if table.empty:
@@ -83,10 +83,10 @@ def _shipped_ontology() -> Ontology:
     return Ontology(GeneSets.from_table(read_parquet("go_terms")), read_parquet("go_gene_terms"), versions)
 
 
-def _checked_gaf_line(fields: list[str]) -> list[str]:
+def _gaf_fields(fields: list[str]) -> tuple[str, ...]:
     if len(fields) <= max(_GAF_COLUMNS) or not fields[4].startswith("GO:"):
         raise InputError(f"is not a GAF file, or is cut short: a line reads '{' '.join(fields)[:60]}'.")
-    return fields
+    return tuple(fields[position] for position in _GAF_COLUMNS)
 
 
 def _on_live_terms(annotations: pd.DataFrame, live: dict[str, str], obo: Path) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
+from scipy.stats import false_discovery_control, norm
 
 from pancan.enrich.gene_sets import GeneSets, gene_mask, row_members
 from pancan.reference.genes import gene_table
@@ -22,21 +22,25 @@ def ranked_enrichment(
     ranking: pd.Series, collections: Mapping[str, GeneSets], *, seed: int, threads: int
 ) -> pd.DataFrame:
     """Which sets gather at either end of `ranking`. The FDR is Benjamini-Hochberg's, within a collection."""
-    ranking = _in_order(ranking, seed)
+    ranking = ranking[np.isfinite(ranking)]
     sets = _testable_sets(ranking, collections)
     if sets.empty or ranking.nunique() < 2:
         return pd.DataFrame(columns=COLUMNS)
-    table = sets.join(_run_fgsea(ranking, sets, seed, threads))
-    # A set has no p-value where too few permutations share its sign. It still counts as tested.
-    fdr = table["p"].fillna(1).groupby(table["collection"]).transform(false_discovery_control)
-    table = table.assign(fdr=fdr.where(table["p"].notna()), weakness=-table["nes"].abs())
+    table = sets.join(_run_fgsea(normal_scores(ranking, seed), sets, seed, threads))
+    fdr = table.groupby("collection")["p"].transform(false_discovery_control)
+    table = table.assign(fdr=fdr, weakness=-table["nes"].abs())
     return table.sort_values(["collection", "p", "weakness", "set_id"], ignore_index=True)[COLUMNS]
 
 
-def _in_order(ranking: pd.Series, seed: int) -> pd.Series:
-    """Ties are shuffled: in alphabetical order, gene families would lie together and seem enriched."""
-    ranking = ranking[np.isfinite(ranking)].sort_index().sample(frac=1, random_state=seed)
-    return ranking.sort_values(ascending=False, kind="stable")
+def normal_scores(ranking: pd.Series, seed: int) -> pd.Series:
+    """The genes, highest first, weighted by the normal quantile of their place.
+
+    Raw effect sizes are lopsided, which leaves sets on the lighter side with no null scores of their sign,
+    and so with no p-value. Ties are shuffled: in alphabetical order, gene families would seem enriched.
+    """
+    shuffled = ranking.sort_index().sample(frac=1, random_state=seed)
+    genes = shuffled.sort_values(ascending=False, kind="stable").index
+    return pd.Series(norm.isf((np.arange(len(genes)) + 0.5) / len(genes)), index=genes)
 
 
 def _testable_sets(ranking: pd.Series, collections: Mapping[str, GeneSets]) -> pd.DataFrame:

@@ -17,6 +17,14 @@ class GeneList:
 
 
 @dataclass(frozen=True)
+class RankedEnrichment:
+    """The costly half, saved apart so that a changed filter list does not repeat it."""
+
+    gsea: pd.DataFrame
+    description: str
+
+
+@dataclass(frozen=True)
 class Enrichment:
     """
     go: `scope gene_list namespace go_id term direction overlap term_size fold p fdr genes group list_size

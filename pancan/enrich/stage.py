@@ -8,11 +8,44 @@ import pandas as pd
 from pancan.enrich import go_table, ranked
 from pancan.enrich.gene_sets import GeneSets, read_gmt
 from pancan.enrich.ontology import load_ontology
-from pancan.enrich.result import Enrichment, GeneList
+from pancan.enrich.result import Enrichment, GeneList, RankedEnrichment
 from pancan.enrich.settings import EnrichSettings
 from pancan.progress import progress
 from pancan.reference.tables import read_parquet, read_tsv
-from pancan.reference.versions import reference_versions
+
+
+def enrich_rankings(
+    rankings: Mapping[str, pd.Series], settings: EnrichSettings, *, seed: int, threads: int
+) -> RankedEnrichment:
+    """`rankings` holds, by scope, the effect size of every detected gene."""
+    collections = _ranked_collections(settings)
+    tables = [
+        ranked.ranked_enrichment(ranking, collections, seed=seed, threads=threads).assign(scope=scope)
+        for scope, ranking in progress(rankings.items(), "Ranked enrichment", total=len(rankings))
+    ]
+    return RankedEnrichment(
+        _stack(tables, ["scope", *ranked.COLUMNS]), _describe_ranked(settings, collections)
+    )
+
+
+def enrich_lists(
+    lists: Sequence[GeneList], by_rank: RankedEnrichment, settings: EnrichSettings
+) -> Enrichment:
+    """Tests each list, and puts the result beside the ranked one."""
+    ontology = load_ontology(settings)
+    tables = [
+        go_table.go_table(ontology.sets, each.genes, each.background, settings).assign(
+            scope=each.scope, gene_list=each.name
+        )
+        for each in lists
+    ]
+    return Enrichment(
+        go=_stack(tables, ["scope", "gene_list", *go_table.COLUMNS]),
+        gsea=by_rank.gsea,
+        gene_terms=ontology.gene_terms,
+        versions=ontology.versions,
+        description=f"{_describe_go(settings, ontology.versions)} {by_rank.description}",
+    )
 
 
 def enrich_scopes(
@@ -23,30 +56,11 @@ def enrich_scopes(
     seed: int,
     threads: int,
 ) -> Enrichment:
-    """`rankings` holds, by scope, the effect size of every detected gene."""
-    ontology = load_ontology(settings)
-    collections = _ranked_collections(ontology.sets, settings)
-    go = [
-        go_table.go_table(ontology.sets, each.genes, each.background, settings).assign(
-            scope=each.scope, gene_list=each.name
-        )
-        for each in lists
-    ]
-    gsea = [
-        ranked.ranked_enrichment(ranking, collections, seed=seed, threads=threads).assign(scope=scope)
-        for scope, ranking in progress(rankings.items(), "Ranked enrichment", total=len(rankings))
-    ]
-    versions = ontology.versions | {"Hallmark": reference_versions()["Hallmark"]}
-    return Enrichment(
-        go=_stack(go, ["scope", "gene_list", *go_table.COLUMNS]),
-        gsea=_stack(gsea, ["scope", *ranked.COLUMNS]),
-        gene_terms=ontology.gene_terms,
-        versions=versions,
-        description=_describe(settings, versions, collections),
-    )
+    return enrich_lists(lists, enrich_rankings(rankings, settings, seed=seed, threads=threads), settings)
 
 
-def _ranked_collections(go: GeneSets, settings: EnrichSettings) -> dict[str, GeneSets]:
+def _ranked_collections(settings: EnrichSettings) -> dict[str, GeneSets]:
+    go = load_ontology(settings).sets
     if settings.ranked_go == "compact":
         go = go.subset(np.flatnonzero(go.terms.index.isin(read_tsv("go_compact").index)))
     collections = {"Hallmark": GeneSets.from_table(read_parquet("hallmark")), "GO": go}
@@ -60,9 +74,7 @@ def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
 
 
-def _describe(settings: EnrichSettings, versions: dict[str, str], collections: dict[str, GeneSets]) -> str:
-    counted = ", ".join(f"{name} ({len(sets.terms):,} sets)" for name, sets in collections.items())
-    choice = " The GO sets were a fixed, model-labelled selection." if settings.ranked_go == "compact" else ""
+def _describe_go(settings: EnrichSettings, versions: dict[str, str]) -> str:
     return (
         f"Gene Ontology terms ({versions['Gene Ontology']}) and human annotations "
         f"({versions['GO annotations']}) were propagated over is_a and part_of with goatools. Each gene list "
@@ -70,8 +82,16 @@ def _describe(settings: EnrichSettings, versions: dict[str, str], collections: d
         f"genes. Terms with {settings.min_term_size:,} to {settings.max_term_size:,} background genes were "
         "tested for enrichment and for depletion by one-sided hypergeometric tests, each direction with "
         "Benjamini-Hochberg correction over all tested terms. Terms that owe their result to much the same "
-        "genes were grouped. Ranked enrichment of the effect sizes used gseapy's multilevel fgsea method "
-        f"with {ranked.PERMUTATIONS:,} gene permutations, on the sets with {ranked.MIN_SIZE} to "
-        f"{ranked.MAX_SIZE} ranked genes in {counted}, with Benjamini-Hochberg correction within each "
-        f"collection.{choice}"
+        "genes were grouped."
+    )
+
+
+def _describe_ranked(settings: EnrichSettings, collections: dict[str, GeneSets]) -> str:
+    counted = ", ".join(f"{name} ({len(sets.terms):,} sets)" for name, sets in collections.items())
+    choice = " The GO sets were a fixed, model-labelled selection." if settings.ranked_go == "compact" else ""
+    return (
+        "For ranked enrichment, genes were ordered by effect size and weighted by the normal score of their "
+        f"rank. The sets with {ranked.MIN_SIZE} to {ranked.MAX_SIZE} ranked genes in {counted} were tested "
+        f"with gseapy's multilevel fgsea method and {ranked.PERMUTATIONS:,} gene permutations, with "
+        f"Benjamini-Hochberg correction within each collection.{choice}"
     )

@@ -40,7 +40,10 @@ def combined_role(roles: Collection[str]) -> str:
 
 def _table_with_roles(path: Path) -> pd.DataFrame | None:
     """The table, with its gene column called `gene`; None for a plain list."""
-    table = read_table(path, expect=_COLUMNS)
+    try:
+        table = read_table(path, expect=_COLUMNS)
+    except InputError:  # a plain list may have ragged lines; reading it as one reports any other fault
+        return None
     if not table.columns.isin([*_ROLE_COLUMNS, *_ROLE_FLAGS.values()]).any():
         return None
     gene_column = next((column for column in _GENE_COLUMNS if column in table), None)

@@ -21,7 +21,7 @@ OBO = "format-version: 1.2\ndata-version: releases/2030-01-01\n\n" + "".join(
 
 
 def gaf_line(gene, go_id, qualifier="involved_in", evidence="IDA", taxon=9606):
-    return f"DB\tX\t{gene}\t{qualifier}\t{go_id}\tREF\t{evidence}\t\tP\t\t\tprotein\ttaxon:{taxon}\t20300101\tDB\n"
+    return f"DB\tX\t{gene}\t{qualifier}\t{go_id}\tREF\t{evidence}\t\tP\t\t\tprotein\ttaxon:{taxon}\t\t\n"
 
 
 def load(folder, gaf, obo=OBO):

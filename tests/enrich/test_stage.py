@@ -9,14 +9,15 @@ from scipy.stats import false_discovery_control
 from pancan.enrich import ranked
 from pancan.enrich.result import Enrichment, GeneList
 from pancan.enrich.settings import EnrichSettings
-from pancan.enrich.stage import enrich_scopes
+from pancan.enrich.stage import enrich_lists, enrich_rankings
 from pancan.store.records import load_record, save_record
 
 REPLICATION, RESPIRATION = "GO:0006260", "GO:0006119"
 
 
-def run(lists=(), rankings=None, threads=1, **settings):
-    return enrich_scopes(lists, rankings or {}, EnrichSettings(**settings), seed=0, threads=threads)
+def run(lists=(), rankings=None, threads=1, **given):
+    settings = EnrichSettings(**given)
+    return enrich_lists(lists, enrich_rankings(rankings, settings, seed=0, threads=threads), settings)
 
 
 @pytest.fixture
@@ -50,7 +51,9 @@ def test_scores_and_leading_edges_equal_classic_prerank(planted, go_sets, genes_
     ours = run(rankings={"lung": planted}).gsea.query("collection == 'GO'").set_index("set_id").head(12)
     sets = {go_id: genes_of(go_sets, go_id) for go_id in ours.index}
     theirs = (
-        gseapy.prerank(planted, sets, permutation_num=200, threads=1).res2d.set_index("Term").loc[ours.index]
+        gseapy.prerank(ranked.normal_scores(planted, 0), sets, permutation_num=200, threads=1)
+        .res2d.set_index("Term")
+        .loc[ours.index]
     )
     np.testing.assert_allclose(ours["es"], theirs["ES"].astype(float), atol=1e-6)
     np.testing.assert_allclose(ours["nes"], theirs["NES"].astype(float), rtol=0.1)
@@ -74,6 +77,12 @@ def test_p_values_are_uniform_without_signal(noise):
     rng = np.random.default_rng(1)
     p = run(rankings={str(i): noise.set_axis(rng.permutation(noise.index)) for i in range(5)}).gsea["p"]
     assert 0.02 < (p < 0.05).mean() < 0.08 and 0.45 < p.median() < 0.55
+
+
+def test_a_lopsided_ranking_loses_no_p_value(planted, capfd):
+    lopsided = run(rankings={"a": np.exp(planted)}).gsea
+    assert lopsided["p"].notna().all() and capfd.readouterr().err == ""
+    pd.testing.assert_frame_equal(lopsided, run(rankings={"a": planted}).gsea)
 
 
 def test_own_gene_sets_and_the_full_collection(planted, tmp_path):

@@ -99,7 +99,8 @@ def test_the_known_list_covers_vogelsteins_oncogenes(shared_data):
 @pytest.mark.parametrize(
     "text",
     [
-        "Hugo Symbol\tIs Oncogene\tIs Tumor Suppressor Gene\nKRAS\tYes\tNo\nMLL2\tNo\tYes\nWT1\tYes\tYes\nBCR\tNo\tNo",
+        "Hugo Symbol\tIs Oncogene\tIs Tumor Suppressor Gene\n"
+        "KRAS\tYes\tNo\nMLL2\tNo\tYes\nWT1\tYes\tYes\nBCR\tNo\tNo",
         "Hugo Symbol\tGene Type\nKRAS\tONCOGENE\nMLL2\tTSG\nWT1\tONCOGENE_AND_TSG\nBCR\tNEITHER",
         'Gene Symbol,Role in Cancer\nKRAS,oncogene\nMLL2,TSG\nWT1,"oncogene, TSG, fusion"\nBCR,fusion',
         "GENE_SYMBOL\tROLE_IN_CANCER\nKRAS\toncogene\nMLL2\tTSG\nWT1\toncogene, TSG\nBCR\t",
@@ -127,7 +128,10 @@ def test_full_download_headers(shared_data, tmp_path, download):
     assert roles_in(tmp_path / "download.tsv") == {"ABL1": "oncogene"}
 
 
-@pytest.mark.parametrize("text", ["KRAS\nEGFR\n", "KRAS, EGFR", "gene\nKRAS\nEGFR", "# mine\nKRAS\nEGFR,\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["KRAS\nEGFR\n", "KRAS, EGFR", "KRAS\nKRAS, EGFR, KRAS", "gene\nKRAS\nEGFR", "# mine\nKRAS\nEGFR,\n"],
+)
 def test_a_plain_list_of_known_genes(tmp_path, text):
     (tmp_path / "known.txt").write_text(text)
     assert roles_in(tmp_path / "known.txt") == {"EGFR": "cancer gene", "KRAS": "cancer gene"}
