@@ -28,7 +28,7 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
 def blaming(source: object) -> Iterator[None]:
     """Report whatever goes wrong in the block as a fault of `source`.
 
-    Parsers raise errors of every class on a damaged file. Only a full disk or a refused write is not its fault.
+    Parsers raise errors of every class for a damaged file. A full disk is not its fault.
     """
     try:
         yield
@@ -73,11 +73,13 @@ def open_text(path: Path) -> IO[str]:
 
 def read_text(path: Path) -> str:
     """For tables and lists, which people write in any language."""
+    content = bytearray()
     with open_bytes(path) as file:
-        content = file.read(MAX_TEXT_BYTES + 1)
-    if len(content) > MAX_TEXT_BYTES:
-        raise InputError(f"{path}: holds more than {MAX_TEXT_BYTES >> 20} MB, the limit for a table.")
+        while chunk := file.read(2**22):
+            content += chunk
+            if len(content) > MAX_TEXT_BYTES:
+                raise InputError(f"{path}: holds more than {MAX_TEXT_BYTES >> 20} MB, the limit for a table.")
     text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
     if text is None or "\0" in str(text):
         raise InputError(f"{path}: is not a text file. Save it as CSV or xlsx.")
-    return str(text)
+    return str(text).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")

@@ -4,8 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import dropwhile, islice
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +14,11 @@ from pancan.errors import InputError
 from pancan.files import blaming, first_bytes, read_text, require_file
 
 HEAD_ROWS = 50
+MAX_COLUMNS = 50_000
+MAX_FIELDS = 300_000_000
 _SEPARATORS = "\t;,|"  # in order of preference: a comma may be a decimal mark
+_NUMBER = r"[-+]?[\d.,]+([eE][-+]?\d+)?"
+_NAME = re.compile(r"""\d{4}-\d\d-\d\d 00:00:00|[^\s,;|"']+""")  # a symbol may have become a date
 _GENE_HEADERS = (
     *("symbol", "gene_symbol", "hgnc_symbol", "hugo_symbol", "approved_symbol", "gene_symbols", "symbols"),
     *("gene", "genes", "gene_name", "gene_names", "gene_id", "gene_ids", "ensembl", "ensembl_id"),
@@ -49,13 +53,13 @@ def read_gene_list(path: Path) -> list[str]:
             fields = [field for field in column if not field.startswith("#")]
         else:
             fields = _listed_fields(grid)
-        genes = [name for field in fields for name in _names_in(field)]
+        genes = _names_in(fields)
         if not genes:
             raise InputError("lists no genes.")
         return list(dict.fromkeys(genes))
 
 
-def find_separator(lines: Sequence[str]) -> str | None:
+def _find_separator(lines: Sequence[str]) -> str | None:
     """The separator that cuts most lines into the same number of fields; None for a single column."""
     lines = [line for line in lines if line.strip() and not line.startswith("#")]
 
@@ -77,37 +81,56 @@ def _read_grid(path: Path, expect: Collection[str]) -> pd.DataFrame:
     """Every row that holds anything, with no header applied. The index counts rows from 0 as saved."""
     if not first_bytes(path).startswith(b"PK\x03\x04"):
         return _trimmed(_parse_text(read_text(path), expect))
-    sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
-    grids = [_trimmed(sheet) for sheet in sheets.values() if not sheet.empty] or [_trimmed(pd.DataFrame())]
+    grids = [_trimmed(sheet) for sheet in _read_sheets(path) if not sheet.empty] or [_trimmed(pd.DataFrame())]
     return max(grids, key=lambda grid: _expected_in_rows(grid, expect).max())
 
 
+def _read_sheets(path: Path) -> Iterator[pd.DataFrame]:
+    """Empty rows are skipped as they are read: one stray cell can put a million of them in a sheet."""
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file:
+        for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            if sheet.sheet_state == "visible":
+                sheet.reset_dimensions()
+                rows = {number: row for number, row in enumerate(sheet.values) if any(row)}
+                _check_size(len(rows), max(map(len, rows.values()), default=0))
+                yield pd.DataFrame(list(rows.values()), list(rows), dtype=object)
+
+
 def _parse_text(text: str, expect: Collection[str]) -> pd.DataFrame:
-    text = re.sub(r"\A\ufeff*(\"?sep=.\"?(?=[\r\n]))?", "", text).rstrip("\x1a")
-    lines = io.StringIO(text, newline=None)
-    head = list(islice((line for line in lines if line.strip()), HEAD_ROWS))
-    separator = find_separator(head)
+    lines = io.BytesIO(re.sub(r'\A"?sep=."?(?=\n)', "", text).encode())
+    head = [line.decode() for line in islice(filter(bytes.strip, lines), HEAD_ROWS)]
+    separator = _find_separator(head)
     if separator is None or (separator == " " and set(map(column_key, head)) & set(map(column_key, expect))):
         separator = "\t"
     lines.seek(0)
-    width = max((line.count(separator) for line in lines), default=0) + 1
+    widths = [line.count(separator.encode()) + 1 for line in lines]
+    _check_size(len(widths), max(widths, default=1))
     lines.seek(0)
     return pd.read_csv(
         lines,
         sep=separator,
-        names=range(width),
-        dtype=str,
+        names=range(max(widths, default=1)),
+        dtype=object,
         na_filter=False,
         skipinitialspace=separator != "\t",
         skip_blank_lines=False,
     )
 
 
+def _check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_FIELDS or columns > MAX_COLUMNS:
+        raise InputError(
+            f"has {rows:,} rows of {columns:,} fields; the limits are {MAX_COLUMNS:,} columns and {MAX_FIELDS:,} fields."
+        )
+
+
 def _trimmed(grid: pd.DataFrame) -> pd.DataFrame:
     def trim(column: pd.Series) -> pd.Series:
-        codes, values = pd.factorize(column.fillna(""))
-        trimmed = [value.replace("\xa0", " ").replace("\u200b", "").strip() for value in values]
-        return pd.Series(trimmed, dtype=object).take(codes).set_axis(column.index)
+        codes, values = pd.factorize(column)
+        texts = [str(value).replace("\xa0", " ").replace("\u200b", "").strip() for value in values]
+        return pd.Series([*texts, ""], dtype=object).take(codes).set_axis(column.index)
 
     grid = pd.DataFrame({position: trim(column) for position, column in grid.items()})
     filled = grid != ""
@@ -162,20 +185,26 @@ def _aligned(names: list[str], rows: pd.DataFrame) -> list[str]:
 def _listed_fields(grid: pd.DataFrame) -> list[str]:
     """Without a header, genes fill the first column of names, unless the file holds nothing but names."""
     grid = grid[~grid.iloc[:, 0].str.startswith("#")]
-    fields = grid.to_numpy().ravel()
-    numbers = grid.apply(lambda column: column.str.fullmatch(r"[-+\d.,]+(e[-+]?\d+)?", case=False))
-    if grid.shape[1] == 1 or len(grid) == 1 or all(map(_is_names, filter(None, fields))):
-        if not numbers.any(axis=None) or numbers.all(axis=None):
-            return list(fields)
-    return list(grid[(numbers.mean() > 0.5).idxmin()])
+    fields = pd.Series(grid.to_numpy().ravel())
+    fields = fields[fields != ""]
+    is_number = fields.str.fullmatch(_NUMBER)
+    described = (grid.iloc[:, 1:].map(_is_prose).mean() > 0.5).any()
+    if is_number.nunique() < 2 and not described:
+        return list(fields)
+    return list(grid[(grid.apply(lambda column: column.str.fullmatch(_NUMBER)).mean() > 0.5).idxmin()])
 
 
-def _is_names(field: str) -> bool:
-    """False for prose: several words, some of them plain lower-case ones."""
+def _is_prose(field: str) -> bool:
+    """Several words, some of them plain lower-case ones."""
     words = field.split()
-    return len(words) == 1 or not any(re.fullmatch(r"[^\W\d]*[^\WA-Z\d]:?", word) for word in words)
+    return len(words) > 1 and any(re.fullmatch(r"[^\W\d]*[^\WA-Z\d]:?", word) for word in words)
 
 
-def _names_in(field: str) -> list[str]:
-    field = field.partition("#")[0]
-    return re.findall(r"[^\s,;|\"']+", field) if _is_names(field) else []
+def _names_in(fields: list[str]) -> list[str]:
+    """Prose is a title where it comes first, and a mistake anywhere else."""
+    fields = [bare for field in fields if (bare := re.sub(r"#.*|\s\(.*\)", "", field).strip())]
+    if not "".join(fields).islower():
+        fields = list(dropwhile(_is_prose, fields))
+        if stray := next(filter(_is_prose, fields), None):
+            raise InputError(f"'{stray}' is not a gene. Remove it, or start its line with #.")
+    return [name for field in fields for name in _NAME.findall(field)]

@@ -1,3 +1,85 @@
+"""Commands that get data ready for a run."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from pancan.errors import InputError
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="A new file to write. Default: print it."
+)
+@click.option("--cancer", help="The cancer of every dataset. Default: guessed from file names.")
+def init(folder: Path, output: Path | None, cancer: str | None) -> None:
+    """Draft a manifest from the files in FOLDER."""
+    from pancan.cohort.draft import draft_manifest
+
+    if output and (output.exists() or output.is_symlink()):
+        raise InputError(f"{output}: already exists, and was left as it is. Choose another name.")
+    text = draft_manifest(folder, relative_to=output.absolute().parent if output else None, cancer=cancer)
+    if output is None:
+        click.echo(text, nl=False)
+        return
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with output.open("x", encoding="utf-8") as file:
+        file.write(text)
+    click.echo(f"Wrote {output}. Check it, then run: pancan validate {output}")
+
+
+@click.command()
+@click.argument("manifest", type=click.Path(path_type=Path))
+@click.option("--config", type=click.Path(path_type=Path), help="A settings file to check with it.")
+def validate(manifest: Path, config: Path | None) -> None:
+    """List every problem with MANIFEST and its files, before heavy work."""
+    from pancan.cohort.manifest import raise_all, read_sound_entries
+    from pancan.cohort.settings import QCSettings
+    from pancan.cohort.stage import check_manifest
+    from pancan.markers.lists import GeneLists
+    from pancan.settings import load_settings
+    from pancan.workers import start_workers
+
+    entries, problems = read_sound_entries(manifest)
+    qc = QCSettings()
+    try:
+        if config:
+            settings = load_settings(config)
+            qc = settings.qc
+            GeneLists.load(settings.filters)
+    except InputError as error:
+        problems.append(str(error))
+    with start_workers() as workers:
+        surveys, found = check_manifest(entries, qc, workers)
+    for survey in surveys:
+        genes = f"{survey.genes.measured.sum():,} human genes ({survey.genes.mapping_rate:.0%} of features)"
+        click.echo(f"{survey.entry.name}: {survey.format}, {survey.wanted.sum():,} cells, {genes}")
+        click.echo("".join(f"  {note}\n" for note in survey.notes), nl=False)
+    raise_all(problems + found)
+    click.echo("No problems found.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--layer", help="Which matrix to read: X, raw or a layer's name.")
+@click.option("--member", help="Part of one matrix's name, where a folder or archive holds several.")
+@click.option("--genome", help="Which genome, where a 10x file holds several.")
+def inspect(file: Path, as_json: bool, layer: str | None, member: str | None, genome: str | None) -> None:
+    """Show how FILE is read, before QC and gene mapping."""
+    from pancan.cohort.summary import summarise
+
+    summary = asdict(summarise(file, layer=layer, member=member, genome=genome))
+    if as_json:
+        click.echo(json.dumps(summary, indent=2))
+        return
+    for name, value in summary.items():
+        text = (" " if name == "notes" else ", ").join(value) if isinstance(value, list) else str(value)
+        if text:
+            click.echo(f"{name.replace('_', ' '):<13}{text}")
+
+
+COMMANDS: list[click.Command] = [init, validate, inspect]

@@ -23,7 +23,7 @@ NOT_STORED = -1
 class Plan:
     blocks: list[Block]
     kind: str
-    is_certain: bool
+    doubts: list[str]
 
 
 @dataclass(frozen=True)

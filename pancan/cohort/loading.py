@@ -1,6 +1,8 @@
 """Opens a matrix of any supported format."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -11,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pancan.cohort.blocks import Block, plan_blocks, row_sizes
+from pancan.cohort.blocks import Slab, plan_blocks, row_sizes
 from pancan.cohort.readers.archives import unpack
 from pancan.cohort.readers.finding import Format, Found, find_matrix
 from pancan.cohort.readers.hdf5 import check_sizes
@@ -48,20 +50,15 @@ def read_anndata(path: Path, *, member: str | None = None, genome: str | None = 
     """Any species, with no QC or gene mapping. AnnData files come back as stored; others hold genes only."""
     import anndata
 
-    with TemporaryDirectory(prefix="pancan-") as scratch, blaming(path):
-        found = locate(path, Path(scratch), member)
-        source = _open(found, Path(scratch), genome)
+    with scratch_folder() as scratch, blaming(path):
+        found = locate(path, scratch, member)
+        source = _open(found, scratch, genome)
         if source.format == "zarr":
             return anndata.read_zarr(found.path)
         if source.format == "h5ad":
-            return anndata.read_h5ad(_uncompressed(found.path, Path(scratch)))
+            return anndata.read_h5ad(_uncompressed(found.path, scratch))
         layers = {
-            name: sparse.csr_matrix(
-                sparse.vstack(
-                    [block.read() for block in read_blocks(matrix, len(source.cells), Path(scratch))]
-                )
-            )
-            for name, matrix in source.matrices.items()
+            name: _whole(matrix, len(source.cells), scratch) for name, matrix in source.matrices.items()
         }
     features = source.matrices[MAIN].features
     names = anndata.utils.make_index_unique(pd.Index(features["name"].to_numpy(object)), join="_")
@@ -72,9 +69,20 @@ def read_anndata(path: Path, *, member: str | None = None, genome: str | None = 
     return adata if features["is_gene"].all() else adata[:, features["is_gene"].to_numpy()].copy()
 
 
-def read_blocks(matrix: Matrix, cells: int, scratch: Path) -> list[Block]:
-    slabs = [slab for part in matrix.parts for slab in part(scratch / uuid4().hex)]
-    return plan_blocks(slabs, row_sizes(slabs, cells), len(matrix.features))
+def read_slabs(matrix: Matrix, scratch: Path) -> list[Slab]:
+    return [slab for part in matrix.parts for slab in part(scratch / uuid4().hex)]
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    with TemporaryDirectory(prefix="pancan-", dir=parent, ignore_cleanup_errors=True) as name:
+        yield Path(name)
+
+
+def _whole(matrix: Matrix, cells: int, scratch: Path) -> sparse.csr_matrix:
+    slabs = read_slabs(matrix, scratch)
+    blocks = plan_blocks(slabs, row_sizes(slabs, cells), len(matrix.features))
+    return sparse.csr_matrix(sparse.vstack([block.read() for block in blocks]))
 
 
 def _open(found: Found, scratch: Path, genome: str | None) -> Source:

@@ -12,6 +12,7 @@ from pancan.files import blaming
 from pancan.spreadsheets import read_table
 
 _ID_HEADERS = ("cell", "cell_id", "cell_name", "barcode", "index")
+CHANCE_SHARE = 0.05  # unrelated samples share fewer barcodes than this
 _PROBED_IDS = 2_000
 
 Respell = Callable[[pd.Index], pd.Index]
@@ -31,36 +32,40 @@ def join_metadata(
             raise InputError(
                 f"cannot be joined: the matrix has several cells called '{ids[ids.duplicated()][0]}'."
             )
-        table, listed, ids = _match_ids(table, ids, dataset)
-        rows = listed.get_indexer(ids)
+        table, rows = _match_ids(table, ids.astype(object), dataset)
     notes = []
     if unmatched := np.count_nonzero(rows < 0):
         notes.append(f"{unmatched:,} of {len(ids):,} cells have no row in {path.name}.")
-    if unused := len(listed) - np.count_nonzero(rows >= 0):
-        notes.append(f"{unused:,} of {len(listed):,} rows of {path.name} match no cell.")
+    if unused := len(table) - np.count_nonzero(rows >= 0):
+        notes.append(f"{unused:,} of {len(table):,} rows of {path.name} match no cell.")
     return table.reset_index(drop=True).reindex(rows).reset_index(drop=True), notes
 
 
-def _match_ids(table: pd.DataFrame, ids: pd.Index, dataset: str) -> tuple[pd.DataFrame, pd.Index, pd.Index]:
-    """The table's rows for this dataset, their ids, and the cells' ids in the same spelling."""
-    ids = ids.astype(object)
+def _match_ids(table: pd.DataFrame, ids: pd.Index, dataset: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """The table's rows for this dataset, and each cell's position among them, or -1."""
     columns = _columns_of_ids(table)
+    best, most = (table, np.full(len(ids), -1)), 0
     for respell in _spellings(dataset):
         if not (cells := respell(ids)).is_unique:
             continue
-        probes = {name: respell(pd.Index(_spread(table[name]))) for name in columns}
         hits = {
-            name: np.count_nonzero(cells.get_indexer(probe.unique()) >= 0) for name, probe in probes.items()
+            name: np.count_nonzero(cells.get_indexer(respell(_some(table[name]))) >= 0) for name in columns
         }
         if not any(hits.values()):
             continue
         column = max(hits, key=hits.__getitem__)
         own = _own_rows(table[table[column] != ""], column, dataset, respell, cells)
-        return own, respell(pd.Index(own[column])), cells
-    examples = ", ".join(f"'{table[name].iloc[0]}'" for name in columns[:3] if len(table))
-    raise InputError(
-        f"no column matches the cell ids, which look like '{ids[0]}'. Its first row has {examples}."
-    )
+        rows = respell(pd.Index(own[column])).get_indexer(cells)
+        if (matched := np.count_nonzero(rows >= 0)) > most:
+            best, most = (own, rows), matched
+        if 2 * most > min(len(ids), len(own)):
+            break
+    if most <= CHANCE_SHARE * min(len(ids), len(table)):
+        examples = ", ".join(f"'{table[name].iloc[0]}'" for name in columns[:3]) or "nothing"
+        raise InputError(
+            f"matches only {most:,} cells, whose ids look like '{ids[0]}'. Its first row has {examples}."
+        )
+    return best
 
 
 def _columns_of_ids(table: pd.DataFrame) -> list[str]:
@@ -69,8 +74,8 @@ def _columns_of_ids(table: pd.DataFrame) -> list[str]:
     return list(variety.index[variety > variety.max() / 4])
 
 
-def _spread(column: pd.Series) -> pd.Series:
-    return column.iloc[:: max(len(column) // (10 * _PROBED_IDS), 1)]
+def _some(column: pd.Series) -> pd.Index:
+    return pd.Index(column.iloc[:: max(len(column) // (10 * _PROBED_IDS), 1)].unique())
 
 
 def _spellings(dataset: str) -> Iterator[Respell]:
@@ -92,13 +97,15 @@ def _own_rows(
     """Barcodes recur between samples, so a table of several samples must name this dataset in some column."""
     table = table.drop_duplicates() if table[column].duplicated().any() else table
     listed = respell(pd.Index(table[column]))
-    if not (repeated := listed[listed.duplicated()]).isin(cells).any():
-        return table[~listed.duplicated()]
+    if listed.is_unique:
+        return table
     for name in table:
         is_own = table[name].isin([label for label in table[name].unique() if fold(label) == fold(dataset)])
         if is_own.any() and listed[is_own].is_unique:
             return table[is_own]
-    raise InputError(
-        f"has different rows for the cell '{repeated[repeated.isin(cells)][0]}'. If it covers several samples, "
-        f"a column must hold the dataset's name, '{dataset}'."
-    )
+    if len(repeated := listed[listed.duplicated()].intersection(cells)):
+        raise InputError(
+            f"has different rows for the cell '{repeated[0]}'. If it covers several samples, "
+            f"a column must hold the dataset's name, '{dataset}'."
+        )
+    return table[~listed.duplicated()]

@@ -1,11 +1,9 @@
 """The integration stage: from a manifest to shards."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -23,6 +21,7 @@ from pancan.cohort.inputs import (
     object_checksum,
 )
 from pancan.cohort.labels import as_labels, constant
+from pancan.cohort.loading import scratch_folder
 from pancan.cohort.manifest import Manifest, raise_all
 from pancan.cohort.qc import gene_floor, judge_cells
 from pancan.cohort.result import Cohort
@@ -43,7 +42,7 @@ def fingerprint(manifest: Manifest, workers: Workers) -> dict[str, Any]:
         entries = [downloaded(entry) for entry in manifest.datasets]
         groups = [(matrix_files(entry), metadata_files(entry)) for entry in entries]
     except InputError:
-        raise_all(check_manifest(manifest, workers, exhaustive=False)[1])
+        raise_all(check_manifest(manifest, QCSettings(), workers, exhaustive=False)[1])
         raise
     files = list(dict.fromkeys(file for group in groups for file in chain(*group)))
     checksums = dict(zip(files, workers.map(file_checksum, files, "Checking files"), strict=True))
@@ -61,18 +60,18 @@ def fingerprint(manifest: Manifest, workers: Workers) -> dict[str, Any]:
 
 
 def check_manifest(
-    manifest: Manifest, workers: Workers, *, exhaustive: bool = True
+    manifest: Manifest, settings: QCSettings, workers: Workers, *, exhaustive: bool = True
 ) -> tuple[list[Survey], list[str]]:
     """The sound datasets and every problem that shows without reading whole matrices."""
-    with _scratch(None) as scratch:
-        return survey_cohort(manifest, QCSettings(), workers, scratch, exhaustive=exhaustive)
+    with scratch_folder() as scratch:
+        return survey_cohort(manifest, settings, workers, scratch, exhaustive=exhaustive)
 
 
 def integrate(
     manifest: Manifest, fingerprint: dict[str, Any], settings: QCSettings, *, workers: Workers, folder: Path
 ) -> Cohort:
     (folder / "shards").mkdir(parents=True, exist_ok=True)
-    with _scratch(folder.absolute()) as scratch:
+    with scratch_folder(folder.absolute()) as scratch:
         surveys, problems = survey_cohort(manifest, settings, workers, scratch)
         raise_all(problems)
         plans = _plan(surveys, workers, scratch)
@@ -96,12 +95,6 @@ def integrate(
         cells[columns],
         cells[["shard", "row"]],
     )
-
-
-@contextmanager
-def _scratch(parent: Path | None) -> Iterator[Path]:
-    with TemporaryDirectory(prefix="pancan-", dir=parent, ignore_cleanup_errors=True) as name:
-        yield Path(name)
 
 
 def _plan(surveys: list[Survey], workers: Workers, scratch: Path) -> list[Plan]:
@@ -144,9 +137,6 @@ def _finish(
     kept = kept.assign(dataset=constant(survey.entry.name, len(kept)))
     for job in (job for job, _ in done if not (kept["shard"] == job.target.name).any()):
         job.target.unlink()
-    guessed = (
-        [] if plan.is_certain else [f"The values were taken to be {plan.kind}; set `values` if they are not."]
-    )
     return kept, {
         "format": survey.format,
         "values": plan.kind,
@@ -158,7 +148,7 @@ def _finish(
         "mapping_rate": survey.genes.mapping_rate,
         "median_genes": float(kept["genes_detected"].median()),
         "median_total": float(kept["total"].median()),
-        "notes": " ".join([*survey.notes, *guessed, *verdict.notes]),
+        "notes": " ".join([*survey.notes, *plan.doubts, *verdict.notes]),
         **verdict.figures,
         "removed_by_manifest": int((~survey.wanted).sum()),
     }

@@ -78,7 +78,8 @@ def survey_cohort(
             problems.extend(found)
             surveys.update({survey.entry.name: survey} if survey else {})
 
-    survey_each([entry for entry in entries if entry not in texts])
+    text_names = {entry.name for entry in texts}
+    survey_each([entry for entry in entries if entry.name not in text_names])
     for entry in [] if exhaustive else texts:
         problems.attempt(partial(_check_text_columns, entry), entry)
     if exhaustive or not problems:

@@ -88,7 +88,7 @@ def check_values(values: np.ndarray) -> None:
 
 def sample_kind(
     slabs: Sequence[Slab], sizes: np.ndarray, is_gene: np.ndarray, declared: str | None
-) -> tuple[str, bool]:
+) -> tuple[str, list[str]]:
     """`detect_kind` for a matrix on disk, from a few runs of cells. `sizes` is zero for unwanted cells."""
     rich = _rich_rows(sizes)
     runs = [run[: SAMPLE_CELLS // SAMPLE_RUNS] for run in np.array_split(rich, min(SAMPLE_RUNS, len(rich)))]
@@ -101,17 +101,17 @@ def sample_kind(
     return detect_kind(sample if is_gene.all() else sample[:, is_gene], declared)
 
 
-def detect_kind(sample: sparse.csr_array, declared: str | None = None) -> tuple[str, bool]:
-    """The kind of values in some whole cells, and whether that is certain.
+def detect_kind(sample: sparse.csr_array, declared: str | None = None) -> tuple[str, list[str]]:
+    """The kind of values in some whole cells, with a note if it had to be assumed.
 
     A declared kind settles what the values leave open, and is refused where they contradict it.
     """
     kind, certain = _read_kind(sample.astype(np.float64))
     if declared is None:
-        return kind, certain
+        return kind, [] if certain else [f"The values were taken to be {kind}; set `values` if they are not."]
     if certain and LOG_BASES.get(declared) != LOG_BASES.get(kind):
         raise InputError(f"`values` says {declared}, but the values are {kind}. Correct it or leave it out.")
-    return declared, True
+    return declared, []
 
 
 def to_linear(matrix: sparse.csr_array, kind: str) -> sparse.csr_array:
@@ -150,48 +150,53 @@ def _fault(values: np.ndarray) -> str | None:
 
 
 def _are_counts(values: np.ndarray) -> bool:
-    """Reads shared between genes leave some counts fractional."""
-    return not _fault(values) and 2 * np.count_nonzero(values == np.rint(values)) > len(values)
+    """Reads shared between genes leave some counts fractional; but log2 of a count is often whole too."""
+    whole = np.count_nonzero(values == np.rint(values))
+    is_large = values.max(initial=0) > LARGEST_LOG
+    return not _fault(values) and (whole == len(values) or (is_large and 2 * whole > len(values)))
 
 
 def _read_kind(sample: sparse.csr_array) -> tuple[str, bool]:
     sample.eliminate_zeros()
-    if not sample.nnz:
-        return COUNTS, False
-    is_large = sample.data.max() > LARGEST_LOG
     if _are_counts(sample.data):
-        is_rounded_tpm = (
-            _are_level(sample.sum(axis=1)) and round(np.log10(sample.sum() / sample.shape[0]), 1) == 6
-        )
-        return (TPM_LIKE if is_rounded_tpm else COUNTS), True
-    if is_large:
+        is_rounded_tpm = sample.shape[0] > 2 and np.allclose(sample.sum(axis=1), 1e6, rtol=0.01)
+        return (TPM_LIKE if is_rounded_tpm else COUNTS), sample.nnz > 0
+    if sample.data.max() > LARGEST_LOG:
         return TPM_LIKE, True
-    scales = {TPM_LIKE: sample} | {
+    logs = {
         kind: to_linear(sample, kind) for kind, base in LOG_BASES.items() if base ** sample.data.max() < 1e9
     }
-    totals = {kind: matrix.sum(axis=1) for kind, matrix in scales.items()}
-    for kind, matrix in scales.items():
-        if _are_level(totals[kind]) or _are_multiples(matrix):
-            return kind, True
-    # Cells of a matrix cut to fewer genes sum to less than the million that TPM allows, but never to more.
-    return next(
-        (kind for kind in LOG_BASES if kind in totals and np.median(totals[kind]) < 1.05e6), "log2"
-    ), False
+    scales = {**logs, TPM_LIKE: sample}
+    for error_of in (_spread_of_totals, _distance_from_multiples):
+        errors = {kind: error_of(matrix) for kind, matrix in scales.items()}
+        best, *others = sorted(errors, key=errors.__getitem__)
+        if errors[best] < 0.02 and all(errors[other] > 5 * errors[best] + 1e-5 for other in others):
+            return best, True
+    if np.mean(sample.data == np.rint(sample.data)) > 0.5:
+        return COUNTS, False
+    totals = {kind: matrix.sum(axis=1) for kind, matrix in logs.items()}
+    # With some genes cut, cells sum to a little under their round total, and never to over TPM's million.
+    fitting = [kind for kind in logs if _are_just_under_round(totals[kind])]
+    possible = [kind for kind in logs if np.median(totals[kind]) < 1.05e6]
+    return (*fitting, *possible, "log2")[0], False
 
 
-def _are_level(totals: np.ndarray) -> bool:
-    """Whether all cells were scaled to one total."""
-    if len(totals) < 10:
-        return bool(np.allclose(np.log10(totals + 1e-9), np.rint(np.log10(totals + 1e-9)), atol=1e-3))
-    low, high = np.percentile(totals, [10, 90])
-    return high < 1.02 * low
+def _spread_of_totals(matrix: sparse.csr_array) -> float:
+    """Near zero if all cells were scaled to one total."""
+    low, high = np.percentile(matrix.sum(axis=1), [10, 90])
+    return high / low - 1 if matrix.shape[0] > 2 and low else np.inf
 
 
-def _are_multiples(matrix: sparse.csr_array) -> bool:
-    """Whether most cells' smallest values are as 1 to 2, as scaled counts are, however few genes remain."""
+def _distance_from_multiples(matrix: sparse.csr_array) -> float:
+    """Near zero if cells' two smallest values are as 1 to 2, as scaled counts are, however few genes remain."""
     rows = (np.unique(row) for row in np.split(matrix.data, matrix.indptr[1:-1]))
-    ratios = np.array([row[1] / row[0] for row in rows if len(row) > 2])
-    return len(ratios) > 0 and np.mean(np.abs(ratios - 2) < 0.01) > 0.5
+    distances = [abs(row[1] / row[0] - 2) for row in rows if len(row) > 2]
+    return float(np.quantile(distances, 0.4)) if distances else np.inf
+
+
+def _are_just_under_round(totals: np.ndarray) -> bool:
+    middle, high = np.percentile(totals, [50, 95])
+    return high <= 1.01 * 10 ** np.ceil(np.log10(middle / 1.01)) <= 1.6 * middle
 
 
 def _rich_rows(sizes: np.ndarray) -> np.ndarray:

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
+from itertools import chain
+from os.path import commonprefix
 from pathlib import Path
 
 import h5py
@@ -22,22 +25,28 @@ _SEURAT_ADVICE = (
 _ENDING = re.compile(
     r"(\.(gz|bz2|xz|zip|tar|tgz|mtx|h5|hdf5|h5ad|loom|zarr|txt|tsv|csv|tab))+$", re.IGNORECASE
 )
-_FEATURE_WORDS = {"features", "feature", "genes", "gene", "genenames", "rownames"}
-_CELL_WORDS = {"barcodes", "barcode", "cells", "cell", "cellnames", "colnames"}
-_PLAIN_WORDS = {
-    "matrix",
-    "count",
-    "counts",
-    "sparse",
-    "exp",
-    "data",
-    "umicounts",
-    "tpm",
-    "all",
-    "dge",
-    "names",
-    "metadata",
+_ROLE_WORDS = {
+    "features": ("features", "genes", "feature", "gene", "genenames", "rownames"),
+    "barcodes": ("barcodes", "cells", "barcode", "cell", "cellnames", "colnames"),
 }
+_PLAIN_WORDS = {
+    *(
+        "matrix",
+        "count",
+        "counts",
+        "sparse",
+        "exp",
+        "data",
+        "umicounts",
+        "tpm",
+        "all",
+        "dge",
+        "names",
+        "metadata",
+    ),
+    *chain(*_ROLE_WORDS.values()),
+}
+_MARKET_NAME = re.compile(r"\.mtx(\.(gz|bz2|xz))?$", re.IGNORECASE)
 _UNFILTERED = re.compile(r"(?<![a-z])(raw|unfiltered)(?![a-z])")
 _TEXT_NAME = re.compile(r".*\.(txt|tsv|csv|tab|st|matrix|counts)(\.(gz|bz2|xz))?", re.IGNORECASE)
 
@@ -63,23 +72,19 @@ class Found:
             return sorted(path for path in self.path.rglob("*") if path.is_file())
         if self.format is not Format.MARKET:
             return [self.path]
-        lists = (
-            _companion(self.path, _FEATURE_WORDS, "features"),
-            _companion(self.path, _CELL_WORDS, "barcodes"),
-        )
-        return [self.path, *lists]
+        return [self.path, *(_companion(self.path, role) for role in _ROLE_WORDS)]
 
 
 def find_matrix(path: Path, member: str | None = None) -> Found:
     """The one matrix that a file, folder or shared start of file names means."""
     if path.is_file():
         return Found(format_of(path), path)
-    if _is_zarr(path):
-        return Found(Format.ZARR, path)
     if path.is_dir():
         return _only(find_matrices(path), path, member)
     starting = [
-        file for file in _listing(path.parent) if file.name.startswith(path.name) and _is_market(file)
+        file
+        for file in _listing(path.parent)
+        if file.name.startswith(path.name) and _MARKET_NAME.search(file.name)
     ]
     if len(starting) != 1:
         raise InputError("no such file or folder.")
@@ -103,11 +108,17 @@ def format_of(path: Path) -> Format:
         return Format.HDF5
     if start.startswith(b"PK\x03\x04") or start[257:262] == b"ustar":
         return Format.ARCHIVE
-    return Format.MARKET if start.startswith(b"%%MatrixMarket") or _is_market(path) else Format.TEXT
+    return (
+        Format.MARKET
+        if start.startswith(b"%%MatrixMarket") or _MARKET_NAME.search(path.name)
+        else Format.TEXT
+    )
 
 
 def find_matrices(folder: Path) -> list[Found]:
     """One for each sample: a filtered matrix hides its raw one, and an h5 file its mtx twin."""
+    if _is_zarr(folder):
+        return [Found(Format.ZARR, folder)]
     found = [item for path in _walk(folder) if (item := _as_matrix(path))]
     best: dict[str, Found] = {}
     for item in sorted(
@@ -116,6 +127,16 @@ def find_matrices(folder: Path) -> list[Found]:
         key = _UNFILTERED.sub("filtered", _inner_name(item, folder))
         best.setdefault(re.sub(r"(/(hg\d+|grch\d+))?/matrix$|_h5$", "", key), item)
     return sorted(best.values(), key=lambda item: item.path)
+
+
+def tables_beside(matrix: Path) -> list[Path]:
+    """The few files in its folder that are most likely to annotate it: those whose names start most alike."""
+    tables = [
+        path for path in _listing(matrix.parent) if _TEXT_NAME.fullmatch(path.name) or path.suffix == ".xlsx"
+    ]
+    tables = [path for path in tables if path != matrix and _role(path.name) != "features"]
+    likeliest = sorted(tables, key=lambda path: -len(commonprefix([path.name, matrix.name])))[:5]
+    return [path for path in likeliest if not is_text_matrix(path)]
 
 
 def plain_name(path: Path) -> str:
@@ -148,7 +169,7 @@ def _only(found: list[Found], folder: Path, member: str | None) -> Found:
 def _as_matrix(path: Path) -> Found | None:
     if path.is_dir():
         return Found(Format.ZARR, path)
-    if _is_market(path):
+    if _MARKET_NAME.search(path.name):
         return Found(Format.MARKET, path)
     if path.name.lower().endswith((".zip", ".tar", ".tar.gz", ".tgz")):
         return Found(Format.ARCHIVE, path)
@@ -159,42 +180,43 @@ def _as_matrix(path: Path) -> Found | None:
             if not matrix_groups(file) and "obs" not in file:
                 return None
         return Found(Format.HDF5, path)
-    return Found(Format.TEXT, path) if _TEXT_NAME.fullmatch(path.name) and is_text_matrix(path) else None
-
-
-def _companion(matrix: Path, words: set[str], role: str) -> Path:
-    """The list with the matrix's own prefix, or else the one list that belongs to no other matrix."""
-    beside = _listing(matrix.parent)
-    lists = [path for path in beside if words & set(_words(path)) and path.is_file() and not _is_market(path)]
-    lists = [
-        path for path in lists if _last_role_word(path) in words and not path.name.endswith((".h5", ".h5ad"))
-    ]
-    others = {_prefix(path) for path in beside if _is_market(path)}
-    fitting = [path for path in lists if _prefix(path) == _prefix(matrix)] or [
-        path for path in lists if _prefix(path) not in others
-    ]
-    if fitting and len({_prefix(path) for path in fitting}) == 1:
-        return min(fitting, key=lambda path: ("metadata" in path.name, len(path.name), path.name))
-    raise InputError(
-        f"has no single list of {role} beside it. Sought: a file named like {matrix.name}, with "
-        f"{' or '.join(sorted(word for word in words if word.endswith('s') and 'names' not in word))} in its name. Found: {_some([path.name for path in beside])}."
+    is_list = _words(path.name)[-1:] in (["features"], ["barcodes"])
+    return (
+        Found(Format.TEXT, path)
+        if _TEXT_NAME.fullmatch(path.name) and not is_list and is_text_matrix(path)
+        else None
     )
 
 
-def _last_role_word(path: Path) -> str:
-    return [word for word in _words(path) if word in _FEATURE_WORDS | _CELL_WORDS][-1]
+def _companion(matrix: Path, role: str) -> Path:
+    """The list with the matrix's own prefix, or else the one list that belongs to no other matrix."""
+    beside = [path.name for path in _listing(matrix.parent)]
+    lists = [name for name in beside if _role(name) == role]
+    taken = {_prefix(name) for name in beside if _MARKET_NAME.search(name)}
+    own = [name for name in lists if _prefix(name) == _prefix(matrix.name)]
+    fitting = own or [name for name in lists if _prefix(name) not in taken]
+    if len(set(map(_prefix, fitting))) != 1:
+        words = " or ".join(_ROLE_WORDS[role][:2])
+        raise InputError(
+            f"has no single list of {role} beside it. Sought: a file named like {matrix.name}, "
+            f"with {words} in its name. Found: {_some(beside)}."
+        )
+    return matrix.with_name(min(fitting, key=lambda name: ("metadata" in name, len(name), name)))
 
 
-def _words(path: Path) -> list[str]:
-    return re.findall(r"[^\W_]+", plain_name(path).lower())
+@lru_cache(maxsize=10_000)  # a GEO folder holds hundreds of samples, and each looks through all the names
+def _role(name: str) -> str | None:
+    roles = [role for word in _words(name) for role, words in _ROLE_WORDS.items() if word in words]
+    return roles[-1] if roles and _TEXT_NAME.fullmatch(name) else None
 
 
-def _prefix(path: Path) -> tuple[str, ...]:
-    return tuple(word for word in _words(path) if word not in _FEATURE_WORDS | _CELL_WORDS | _PLAIN_WORDS)
+@lru_cache(maxsize=10_000)
+def _prefix(name: str) -> tuple[str, ...]:
+    return tuple(word for word in _words(name) if word not in _PLAIN_WORDS)
 
 
-def _is_market(path: Path) -> bool:
-    return bool(re.search(r"\.mtx(\.(gz|bz2|xz))?$", path.name, re.IGNORECASE))
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _ENDING.sub("", name).lower())
 
 
 def _is_zarr(path: Path) -> bool:

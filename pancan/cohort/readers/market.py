@@ -14,10 +14,10 @@ from scipy import sparse
 from scipy.io import mmread
 
 from pancan.cohort.blocks import Slab, spill_entries
-from pancan.cohort.limits import MAX_BARCODES, check_shape
+from pancan.cohort.limits import check_shape
 from pancan.cohort.readers.source import MAIN, PEEK_SIZE, Matrix, Source, describe_features
 from pancan.errors import InputError
-from pancan.files import blaming, open_bytes, open_text, require_file
+from pancan.files import blaming, open_bytes, read_text, require_file
 from pancan.spreadsheets import column_key
 
 CHUNK_BYTES = 2**25
@@ -108,14 +108,14 @@ def _spill(path: Path, rows_are_cells: bool, stem: Path) -> list[Slab]:
 def _read_list(path: Path) -> pd.DataFrame:
     """Every line, a header included. R's header is a field short, and is aligned to the right."""
     require_file(path)
-    with blaming(path), open_text(path) as file:
-        head = [file.readline(_LINE_BYTES) for _ in range(2)]
+    with blaming(path):
+        text = read_text(path)
+        first, second, *_ = *text[:_LINE_BYTES].split("\n", 2), ""
         marks = ("\t", ",", ";", '" "')
-        separator = next((mark for mark in marks if mark in (head[1].strip() or head[0])), "\t").strip('"')
-        padding = separator if head[0].count(separator) == head[1].count(separator) - 1 else ""
-        content = padding + "".join(head) + file.read(64 * MAX_BARCODES)
-        table = pd.read_csv(io.StringIO(content), sep=separator, header=None, dtype=str, na_filter=False)
-        return table
+        separator = next((mark for mark in marks if mark in (second or first)), "\t").strip('"')
+        padding = separator if first.count(separator) == second.count(separator) - 1 else ""
+        lines = io.BytesIO((padding + text).encode())
+        return pd.read_csv(lines, sep=separator, header=None, dtype=str, na_filter=False)
 
 
 def _fit(lines: pd.DataFrame, length: int) -> pd.DataFrame | None:
