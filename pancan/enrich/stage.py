@@ -48,17 +48,6 @@ def enrich_lists(
     )
 
 
-def enrich_scopes(
-    lists: Sequence[GeneList],
-    rankings: Mapping[str, pd.Series],
-    settings: EnrichSettings,
-    *,
-    seed: int,
-    threads: int,
-) -> Enrichment:
-    return enrich_lists(lists, enrich_rankings(rankings, settings, seed=seed, threads=threads), settings)
-
-
 def _ranked_collections(settings: EnrichSettings) -> dict[str, GeneSets]:
     go = load_ontology(settings).sets
     if settings.ranked_go == "compact":
