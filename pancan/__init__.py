@@ -1,3 +1,44 @@
 """Pan-cancer marker discovery from single-cell data."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pancan.api import run, run_demo
+    from pancan.enrich.gene_list import enrich_genes
+    from pancan.errors import InputError
+    from pancan.explanation import explain_gene
+    from pancan.results import Results
+    from pancan.runs import load_results, rebuild_report
+    from pancan.settings import Settings, load_settings
+
 __version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Results",
+    "Settings",
+    "enrich_genes",
+    "explain_gene",
+    "load_results",
+    "load_settings",
+    "rebuild_report",
+    "run",
+    "run_demo",
+]
+_MODULES = {
+    "api": ("run", "run_demo"),
+    "enrich.gene_list": ("enrich_genes",),
+    "errors": ("InputError",),
+    "explanation": ("explain_gene",),
+    "results": ("Results",),
+    "runs": ("load_results", "rebuild_report"),
+    "settings": ("Settings", "load_settings"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, so that the command line starts at once."""
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"pancan.{module}"), name)
+    raise AttributeError(f"module 'pancan' has no attribute '{name}'")

@@ -10,10 +10,10 @@ from pancan.annotate.stage import annotate
 from pancan.cluster.result import Clustering
 from pancan.cluster.stage import cluster_cohort
 from pancan.cohort.manifest import Manifest
-from pancan.cohort.result import Cohort
+from pancan.cohort.result import TUMOUR, Cohort
 from pancan.cohort.stage import fingerprint, integrate
-from pancan.enrich.result import Enrichment
-from pancan.enrich.stage import enrich_scopes
+from pancan.enrich.result import Enrichment, RankedEnrichment
+from pancan.enrich.stage import enrich_lists, enrich_rankings
 from pancan.errors import InputError
 from pancan.markers.lists import GeneLists, effect_rankings, enrichment_lists
 from pancan.markers.profiles import summarise
@@ -27,7 +27,7 @@ from pancan.runs import load_results
 from pancan.settings import Settings, named_files
 from pancan.store.cache import StageCache
 from pancan.store.folder import FORMAT_VERSION, RunFolder
-from pancan.store.provenance import file_digest, package_versions
+from pancan.store.provenance import file_digest, package_versions, series_digests
 from pancan.workers import Workers, available_cores, start_workers
 
 
@@ -89,6 +89,8 @@ def _analyse(
         [inputs["manifest"], given["qc"]],
         lambda folder: integrate(manifest, inputs["manifest"], settings.qc, workers=workers, folder=folder),
     )
+    if not (cohort.cells["tissue"] == TUMOUR).any():
+        raise InputError("The cohort has no tumour cells: all of its tissue is marked as normal.")
     clustering = cache.stage(
         Clustering,
         [given["cluster"], seed],
@@ -103,16 +105,22 @@ def _analyse(
         [given["markers"], given["filters"], inputs["files"]],
         lambda _: find_markers(cohort, profiles, lists, settings.markers, seed=seed),
     )
-    enrichment = cache.stage(
-        Enrichment,
-        [given["enrich"]],
-        lambda _: enrich_scopes(
-            enrichment_lists(markers),
-            effect_rankings(markers),
-            settings.enrich,
-            seed=seed,
-            threads=settings.threads or available_cores(),
+    effects = effect_rankings(markers)
+    ranked = cache.stage(
+        RankedEnrichment,
+        [
+            series_digests(effects),
+            given["enrich"],
+            [inputs["files"][str(path)] for path in named_files(settings.enrich)],
+            seed,
+        ],
+        lambda _: enrich_rankings(
+            effects, settings.enrich, seed=seed, threads=settings.threads or available_cores()
         ),
+        after_earlier=False,
+    )
+    enrichment = cache.stage(
+        Enrichment, [], lambda _: enrich_lists(enrichment_lists(markers), ranked, settings.enrich)
     )
     return cohort, clustering, annotation, profiles, markers, enrichment
 

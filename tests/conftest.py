@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from pancan.store.provenance import file_digest
+
 settings.register_profile("pancan", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("pancan")
 
@@ -17,9 +19,34 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
-    """The folder of a finished `pancan demo`. Copy it before changing it."""
-    from pancan.api import demo
+    """The folder of a finished `pancan demo`, made with the network shut. Copy it before changing it."""
+    from pancan.api import run_demo
 
     folder = tmp_path_factory.mktemp("demo") / "run"
-    demo(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        for way_out in ("socket.socket.connect", "socket.socket.connect_ex", "socket.getaddrinfo"):
+            patch.setattr(way_out, lambda *_, **__: pytest.fail("a run must not use the network"))
+        run_demo(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_manifest(tmp_path_factory):
+    """Two simulated cancers of three patients each."""
+    from pancan.demo.simulate import write_cohort
+
+    return write_cohort(tmp_path_factory.mktemp("small"), cancers=2, patients=3, cells=90, seed=7)
+
+
+@pytest.fixture(scope="session")
+def small_run(small_manifest, tmp_path_factory):
+    from pancan.api import run
+
+    folder = tmp_path_factory.mktemp("small_run") / "run"
+    run(small_manifest, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tables_of():
+    return lambda folder: {path.name: file_digest(path) for path in (folder / "tables").iterdir()}

@@ -10,6 +10,7 @@ from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pancan.cohort.result import Cohort
 from pancan.cohort.shards import Shard, normalise
@@ -24,7 +25,7 @@ SEGMENT_GENES = 150  # of the candidate genes; an arm is cut into segments of ab
 MIN_SEGMENT_GENES = 20
 MIN_SEGMENTS = 20
 MIN_REFERENCE_CELLS = 15
-PSEUDOCOUNT = 0.1  # per 10,000
+PSEUDOCOUNT, HALF_SATURATION = 0.1, 10.0  # per 10,000
 CLIP = 2.0  # standard deviations: no single gene makes a segment
 
 
@@ -34,6 +35,7 @@ class CopyNumber:
 
     shift: np.ndarray  # mean log2 residual
     error: np.ndarray  # its standard error, were genes placed at random
+    activity: np.ndarray  # cells x segments: saturated expression, summed over the segment's genes
 
     @property
     def excess(self) -> np.ndarray:
@@ -59,12 +61,15 @@ def read_copy_number(
     columns = pd.Index(cohort.genes).get_indexer(segments.index)
     levels = np.zeros((len(pools), len(columns)), np.float32)
     parts = [(shard, pool_of_cell[shard.rows]) for shard in cohort.shards]
-    for present, sums in workers.map(partial(_sum_shard, columns), parts, "Reading copy number"):
+    activity = np.empty((len(pool_of_cell), segments.max() + 1), np.float16)
+    results = workers.map(partial(_sum_shard, columns, segments.to_numpy()), parts, "Reading copy number")
+    for (present, sums, by_segment), (shard, _) in zip(results, parts, strict=True):
         levels[present] += sums
+        activity[shard.rows] = by_segment
     levels /= pools["cells"].to_numpy(np.float32)[:, None]
 
     shape = len(pools), segments.max() + 1
-    result = CopyNumber(np.zeros(shape), np.full(shape, np.inf))
+    result = CopyNumber(np.zeros(shape), np.full(shape, np.inf), activity)
     for dataset, rows in pools.groupby("dataset", observed=True).indices.items():
         measured = cohort.measured[cohort.datasets.index.get_loc(dataset), columns]
         genes = _best_expressed(levels[rows], measured)
@@ -78,10 +83,17 @@ def read_copy_number(
     return result
 
 
-def _sum_shard(columns: np.ndarray, part: tuple[Shard, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def _sum_shard(
+    columns: np.ndarray, segments: np.ndarray, part: tuple[Shard, np.ndarray]
+) -> tuple[np.ndarray, ...]:
     shard, pools = part
-    present, sums = sum_cells(normalise(shard.values()), pools)
-    return present, sums[:, columns]
+    values = normalise(shard.values())
+    present, sums = sum_cells(values, pools)
+    elsewhere = segments.max() + 1
+    segment_of = np.full(shard.gene_count, elsewhere, np.int32)
+    segment_of[columns] = segments
+    entries = values.data / (values.data + HALF_SATURATION), segment_of.take(values.indices), values.indptr
+    return present, sums[:, columns], sparse.csr_array(entries, (len(pools), elsewhere + 1)).toarray()[:, :-1]
 
 
 def _best_expressed(levels: np.ndarray, measured: np.ndarray) -> np.ndarray:
@@ -99,14 +111,10 @@ def _residuals(levels: np.ndarray, pools: pd.DataFrame, axes: np.ndarray) -> np.
     ]
     design = np.column_stack([axes, np.log2(references + PSEUDOCOUNT).T]).astype(np.float64)
     observed = np.log2(levels + PSEUDOCOUNT).T
-    residuals = (observed - design @ np.linalg.solve(*_normal_equations(design, observed))).T
+    residuals = (observed - design @ (np.linalg.pinv(design.T @ design) @ (design.T @ observed))).T
     limit = CLIP * residuals.std(axis=1, keepdims=True)
     clipped = residuals.clip(-limit, limit)
     return clipped - clipped.mean(axis=1, keepdims=True)
-
-
-def _normal_equations(design: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return design.T @ design + 1e-6 * np.eye(design.shape[1]), design.T @ observed
 
 
 @cache

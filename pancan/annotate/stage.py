@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pancan.annotate.calls import call_pools
+from pancan.annotate.calls import call_cells
 from pancan.annotate.copy_number import read_copy_number
 from pancan.annotate.lineage import flag_doublets, lineage_scores, name_lineages
 from pancan.annotate.pools import pool_cells
@@ -33,7 +33,7 @@ def annotate(cohort: Cohort, clustering: Clustering, *, seed: int, workers: Work
     pools = _describe_pools(cells, pool)
     copy_number = read_copy_number(cohort, pool, pools, workers)
     cells["cnv_score"] = copy_number.amplitude.astype(np.float32)[pool]
-    inferred = pd.Categorical(call_pools(pools, copy_number), [MALIGNANT, NORMAL, UNKNOWN])[pool]
+    inferred = pd.Categorical(call_cells(pools, pool, copy_number), [MALIGNANT, NORMAL, UNKNOWN])
 
     supplied = cells["supplied_call"].astype(inferred.dtype)
     cells["malignant"] = supplied.fillna(pd.Series(inferred, cells.index))

@@ -47,7 +47,7 @@ def demo(out: Path, config: Path | None, scheduler: str | None, **overrides: Any
     from pancan import api
     from pancan.settings import load_settings
 
-    api.demo(out, load_settings(config, **overrides), scheduler=scheduler)
+    api.run_demo(out, load_settings(config, **overrides), scheduler=scheduler)
     click.echo(f"Report: {out / 'report.html'}")
 
 

@@ -24,17 +24,18 @@ NORMAL_MIX = {EPITHELIUM: 0.6} | dict.fromkeys(MICROENVIRONMENT, 0.1)
 
 
 def write_cohort(
-    folder: Path, *, cancers: int = 5, patients: int = 4, cells: int = 250, seed: int = 0
+    folder: Path, *, cancers: int = 5, patients: int = 4, cells: int = 250, rise: float = 2.5, seed: int = 0
 ) -> Path:
     """Write two studies of each cancer, their manifest, which is returned, and truth.tsv.
 
     Every patient gives `cells` tumour cells and a third as many from normal tissue. The first study of
-    each cancer comes with malignant calls; in the second they have to be inferred.
+    each cancer comes with malignant calls; in the second they have to be inferred. Markers rise by about
+    `rise`, in log2.
     """
     rng = np.random.default_rng(seed)
     names = list(CANCERS)[:cancers]
     levels = baseline_levels(names, rng)
-    simulator = _Simulator(levels, plant(levels, names, rng), rng)
+    simulator = _Simulator(levels, plant(levels, names, rng), rise, rng)
     folder.mkdir(parents=True, exist_ok=True)
     entries = []
     for cancer in names:
@@ -62,6 +63,7 @@ def _entry(name: str, cancer: str, *, with_calls: bool) -> dict[str, object]:
 class _Simulator:
     levels: pd.DataFrame  # genes x atlas cell types, per 10,000
     truth: pd.DataFrame
+    rise: float
     rng: np.random.Generator
 
     def study(self, cancer: str, patients: list[str], cells: int) -> anndata.AnnData:
@@ -93,7 +95,7 @@ class _Simulator:
         rate = normal * self.rng.choice([0.5, 1, 1.5], arms.max() + 1, p=[0.15, 0.7, 0.15])[arms]
         for kind in ("marker", "excluded", "known", *(["one patient"] if first else [])):
             raised = self._planted(kind, cancer)
-            rate[raised] = (rate[raised] + 0.8) * 2 ** self.rng.normal(2.5, 0.3, raised.sum())
+            rate[raised] = (rate[raised] + 0.8) * 2 ** self.rng.normal(self.rise, 0.3, raised.sum())
         return rate
 
     def _sample(

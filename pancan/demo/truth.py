@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import PAN_CANCER
+from pancan.markers.result import CANDIDATE
 from pancan.reference.filters import exclusions, known_genes
 from pancan.reference.lineages import lineage_table
 from pancan.reference.normal import cell_type_expression
@@ -76,3 +77,18 @@ def plant(levels: pd.DataFrame, cancers: list[str], rng: np.random.Generator) ->
         specificity = free[CANCERS[cancer]] / (1 + free[list(MICROENVIRONMENT.values())].max(axis=1))
         rows += [(cancer, gene, "tissue") for gene in specificity.nlargest(5).index]
     return pd.DataFrame(rows, columns=["scope", "gene", "kind"])
+
+
+def recovery(reported: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
+    """The share of planted markers among the candidates and the strong ones, and of the strong that are false."""
+    markers = truth[truth["kind"] == "marker"]
+    everywhere = markers.loc[markers["scope"] == PAN_CANCER, "gene"]
+    planted = set(zip(markers["scope"], markers["gene"], strict=True))
+    planted |= {(scope, gene) for scope in markers["scope"].unique() for gene in everywhere}
+    candidates = reported[reported["fate"] == CANDIDATE].set_index(["scope", "gene"])
+    strong = set(candidates.index[candidates["tier"] == "strong"])
+    return {
+        "found": len(planted.intersection(candidates.index)) / len(planted),
+        "found_strong": len(planted & strong) / len(planted),
+        "false_among_strong": len(strong - planted) / max(len(strong), 1),
+    }

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pancan.grouping import group_codes, mean_by, mean_rows
+from pancan.grouping import mean_by, mean_rows
 from pancan.markers.design import Design
 from pancan.markers.result import TIERS
 from pancan.markers.settings import MarkerSettings
@@ -18,7 +18,7 @@ NO_CLAIM, WEAK, MODERATE, STRONG = range(-1, len(TIERS))
 def contrast(design: Design, family: np.ndarray, settings: MarkerSettings) -> pd.DataFrame:
     """A row for each gene. Only the genes at the positions `family` are tested."""
     changes = design.changes
-    studies = mean_by(group_codes(design.cases.table, ["study"])[0], changes)
+    studies = mean_by(pd.factorize(design.cases.studies)[0], changes)
     log2fc = mean_rows(changes).astype(float)
     low, high, p = np.full((3, len(log2fc)), np.nan)
     if design.blocks is not None:

@@ -5,10 +5,18 @@ import pandas as pd
 
 from pancan.cohort.result import MALIGNANT, TUMOUR, UNKNOWN
 from pancan.grouping import mean_rows
-from pancan.markers.contrasts import TWOFOLD, WEAK, contrast, grade, lowered, tier_names
+from pancan.markers.contrasts import AGREEING, TWOFOLD, WEAK, contrast, grade, lowered, tier_names
 from pancan.markers.profiles import select
-from pancan.markers.result import ATLAS, COMPARISONS, NORMAL_TISSUE, Profile
-from pancan.markers.score import SCORED
+from pancan.markers.result import (
+    AGAINST_NORMAL,
+    ATLAS,
+    ATLAS_TISSUE,
+    ATLASES,
+    COMPARISONS,
+    NORMAL_REFERENCES,
+    NORMAL_TISSUE,
+    Profile,
+)
 from pancan.markers.settings import MarkerSettings
 from pancan.markers.sides import Cancer
 from pancan.markers.statistics import benjamini_hochberg
@@ -23,11 +31,12 @@ HEADLINE_NAMES = {
     "agreeing": "patients_agreeing",
     "studies": "studies_tested",
 }
+_TISSUE_OF_ORIGIN = "about as high in the matching normal cells of the atlas"
 _CONFOUNDED = "One tier lower: its comparison with normal cells cannot be separated from study or platform."
 
 
 def cancer_evidence(
-    cancer: Cancer, by_cell_type: Profile, family: np.ndarray, settings: MarkerSettings
+    cancer: Cancer, score: np.ndarray, by_cell_type: Profile, family: np.ndarray, settings: MarkerSettings
 ) -> pd.DataFrame:
     """A row for each gene. `raised` marks those above normal cells, however few the patients."""
     tables = {key: contrast(design, family, settings) for key, design in cancer.designs.items()}
@@ -35,15 +44,18 @@ def cancer_evidence(
     headline = _headline(tables, genes)
     sources = _sources(by_cell_type, cancer.name, settings.min_cells)
 
-    effects = pd.DataFrame({key: table["log2fc"] for key, table in tables.items()}, genes, SCORED, float)
-    above_normal = effects[[NORMAL_TISSUE, ATLAS]] >= TWOFOLD
-    raised = (headline["log2fc"] >= TWOFOLD) & above_normal.any(axis=1) & ~(effects <= 0).any(axis=1)
-    normal_confounded = NORMAL_TISSUE in tables and cancer.designs[NORMAL_TISSUE].confounded
-    confounded = headline["confounded"].eq(True) | (normal_confounded & ~above_normal[ATLAS])
+    effects = pd.DataFrame(
+        {key: table["log2fc"] for key, table in tables.items()}, genes, AGAINST_NORMAL, float
+    )
+    twofold = effects[list(NORMAL_REFERENCES)] >= TWOFOLD
     # The atlas is a single profile from other studies, so it can veto a gene but not establish one.
-    established = raised & cancer.sorted & (headline["comparison"] != ATLAS)
+    established = cancer.sorted & ~headline["comparison"].isin(ATLASES) & (headline["log2fc"] >= TWOFOLD)
+    established &= twofold.any(axis=1) & ~(effects < AGREEING).any(axis=1)
+    normal_confounded = NORMAL_TISSUE in tables and cancer.designs[NORMAL_TISSUE].confounded
+    confounded = headline["confounded"].eq(True) | (normal_confounded & ~twofold[list(ATLASES)].any(axis=1))
     grades = np.where(established, grade(headline, settings.fdr), WEAK)
     grades = lowered(lowered(grades, confounded), sources["flags"] != "")
+    sources.loc[(sources["flags"] == "") & (effects[ATLAS] < AGREEING), "flags"] = _TISSUE_OF_ORIGIN
 
     columns = [
         headline.drop(columns=["confounded", "grade"]).rename(columns=HEADLINE_NAMES),
@@ -52,11 +64,18 @@ def cancer_evidence(
     ]
     return pd.concat(columns, axis=1).assign(
         grade=grades,
-        raised=raised,
+        effect=_effect(cancer),
+        raised=(score >= TWOFOLD) & (headline["log2fc"] >= AGREEING),
         design_note=np.where(established & confounded, _CONFOUNDED, ""),
         malignant_percent=100 * mean_rows(cancer.tumour.detected),
         other_percent=100 * mean_rows(cancer.other.detected),
     )
+
+
+def _effect(cancer: Cancer) -> np.ndarray | float:
+    """One comparison for all genes, to rank them by: the closest that there is with normal cells."""
+    designs = (cancer.designs[key] for key in AGAINST_NORMAL if key in cancer.designs)
+    return next((mean_rows(design.changes) for design in designs), np.nan)
 
 
 def _headline(tables: dict[str, pd.DataFrame], genes: pd.Index) -> pd.DataFrame:
@@ -65,14 +84,15 @@ def _headline(tables: dict[str, pd.DataFrame], genes: pd.Index) -> pd.DataFrame:
     Where both comparisons within the cohort are tested, the larger p-value tests that both hold.
     """
     columns = [*FIGURES, "studies", "studies_agreeing", "confounded", "grade", "comparison"]
-    parts = [tables[key].assign(comparison=key) for key in SCORED if key in tables]
+    parts = [tables[key].assign(comparison=key) for key in AGAINST_NORMAL if key in tables]
     if not parts:
         return pd.DataFrame(np.nan, genes, columns).assign(comparison="")
     rows = pd.concat(parts, ignore_index=True)
     support = np.where(
         rows["p"].isna(), rows["log2fc"], np.sign(rows["log2fc"]) * -np.log(rows["p"] + 1e-300)
     )
-    keys = [support, rows["p"].isna(), rows["confounded"], rows["comparison"] == ATLAS, rows["log2fc"].isna()]
+    fallback = rows["comparison"].map({ATLAS: 1, ATLAS_TISSUE: 2}).fillna(0)
+    keys = [support, rows["p"].isna(), rows["confounded"], fallback, rows["log2fc"].isna()]
     best = np.lexsort([np.reshape(key, (len(parts), -1)) for key in map(np.asarray, keys)], axis=0)[0]
     headline = rows.iloc[best * len(genes) + genes][columns].set_axis(genes)
     return headline.assign(fdr=benjamini_hochberg(headline["p"].to_numpy()))
@@ -91,14 +111,14 @@ def _sources(by_cell_type: Profile, cancer: str, min_cells: int) -> pd.DataFrame
     types = select(by_cell_type, inside & (groups["cells"] >= min(min_cells, groups["cells"][inside].max())))
     names, levels = types.groups["cell_type"], np.nan_to_num(types.mean)
     highest = levels.argmax(axis=0)
-    main = names.to_numpy(object)[highest]
+    main = names.to_numpy(object)
     own = levels[names == MALIGNANT].max(axis=0, initial=0)
     foreign = (compartment_of(names) != PARENCHYMAL).to_numpy()[highest] & (names == MALIGNANT).any()
     ambient = own < AMBIENT_SHARE * levels.max(axis=0)
-    flags = np.where(ambient, "looks like ambient RNA from " + main, "mostly from " + main) + " cells"
+    flags = np.stack(["mostly from " + main + " cells", "looks like ambient RNA from " + main + " cells"])
     return pd.DataFrame(
         {
-            "main_cell_type": np.where(levels.any(axis=0), main, UNKNOWN),
-            "flags": np.where(foreign & levels.any(axis=0), flags, ""),
+            "main_cell_type": np.where(levels.any(axis=0), main[highest], UNKNOWN),
+            "flags": np.where(foreign & levels.any(axis=0), flags[ambient.astype(int), highest], ""),
         }
     )

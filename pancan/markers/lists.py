@@ -36,8 +36,8 @@ def enrichment_lists(markers: Markers) -> list[GeneList]:
 
 
 def effect_rankings(markers: Markers) -> dict[str, pd.Series]:
-    """Each scope's headline effect sizes over all detected genes."""
-    effects = markers.evidence.dropna(subset="log2fc").set_index("gene")
+    """Each scope's effect sizes over all detected genes."""
+    effects = markers.evidence[["scope", "gene", "effect"]].dropna().set_index("gene")
     return {
-        str(scope): values for scope, values in effects.groupby("scope", sort=False, observed=True)["log2fc"]
+        str(scope): values for scope, values in effects.groupby("scope", sort=False, observed=True)["effect"]
     }

@@ -133,9 +133,13 @@ def tumour_patients(by_patient: Profile) -> Profile:
     return pool(in_tumours(by_patient), ["cancer", "study", "patient"])
 
 
+def patient_weights(patients: pd.DataFrame) -> pd.Series:
+    return (patients["cells"] / FULL_WEIGHT_CELLS).clip(upper=1)
+
+
 def balanced_weights(patients: pd.DataFrame) -> np.ndarray:
     """Weights under which each cancer counts the same, each study within it, and each patient within that."""
-    own = (patients["cells"] / FULL_WEIGHT_CELLS).clip(upper=1)
+    own = patient_weights(patients)
     in_study = own.groupby([patients["cancer"], patients["study"]], observed=True).transform("sum")
     weights = own / in_study.clip(lower=1)
     return (weights / weights.groupby(patients["cancer"], observed=True).transform("sum")).to_numpy()

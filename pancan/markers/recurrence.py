@@ -36,7 +36,13 @@ def sharing(evidence: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def pan_cancer_evidence(evidence: dict[str, pd.DataFrame], fdr: float) -> pd.DataFrame:
     """Effects are means over cancers and counts are sums. The tier is one that enough cancers reach."""
     needed = required_cancers(len(evidence))
-    means = ["log2fc", "malignant_percent", "other_percent", *(f"{key}_log2fc" for key in COMPARISONS)]
+    means = [
+        "effect",
+        "log2fc",
+        "malignant_percent",
+        "other_percent",
+        *(f"{key}_log2fc" for key in COMPARISONS),
+    ]
     sums = ["patients_tested", "patients_agreeing", "studies_tested", "studies_agreeing"]
     sums += [f"{key}_{count}" for key in COMPARISONS for count in ("patients", "agreeing")]
     table = pd.DataFrame(
@@ -60,7 +66,7 @@ def pan_cancer_evidence(evidence: dict[str, pd.DataFrame], fdr: float) -> pd.Dat
     return table.assign(
         grade=lowered(grades, (grades == STRONG) & ~(table["fdr"] <= fdr)),
         raised=raised.sum(axis=0) >= needed,
-        flags=np.where(flagged > 0, "mostly from immune or stromal cells in some cancers", ""),
+        flags=np.where(flagged > 0, "flagged in a cancer where it is raised", ""),
         design_note=np.where(
             noted, "In some cancers it rests on a comparison confounded with study or platform.", ""
         ),

@@ -19,11 +19,15 @@ TIER_MEANINGS = {
     "in two or more patients.",
     "weak": "Ranked by its score, but this cohort does not establish it.",
 }
-OTHER_CELLS, NORMAL_TISSUE, ATLAS, OTHER_CANCERS = "other_cells", "normal_tissue", "atlas", "other_cancers"
+OTHER_CELLS, NORMAL_TISSUE, OTHER_CANCERS = "other_cells", "normal_tissue", "other_cancers"
+ATLAS, ATLAS_TISSUE = ATLASES = ("atlas", "atlas_tissue")
+NORMAL_REFERENCES = (NORMAL_TISSUE, *ATLASES)
+AGAINST_NORMAL = (OTHER_CELLS, *NORMAL_REFERENCES)
 COMPARISONS = {
     OTHER_CELLS: "other cells of the same tumours",
     NORMAL_TISSUE: "normal tissue in the cohort",
     ATLAS: "matching normal cells of the atlas",
+    ATLAS_TISSUE: "the normal organ in the atlas",
     OTHER_CANCERS: "the other cancers",
 }
 
@@ -69,7 +73,7 @@ class Markers:
         For each key K of COMPARISONS: `K_log2fc K_low K_high K_p K_fdr K_patients K_agreeing K_tier`.
         `malignant_percent other_percent` (cells detected), `main_cell_type`, `breadth` (share of clusters),
         `sharing` (`shared`, `partly shared`, `cancer-specific` or empty), `raised_in` (cancers),
-        `cancers_raised`, `flags`, `design_note`.
+        `cancers_raised`, `flags`, `design_note`; `effect`, which ranked enrichment orders genes by.
     reported: the rows of `evidence` for candidates and for known genes in the top, by scope and rank,
         with `name summary role role_source surface secreted therapies cell_cycle vital_tissue vital_ntpm`.
     scopes: indexed by scope, pan-cancer first. `organ patients studies cells malignant_cells`, and the

@@ -1,20 +1,30 @@
 """Each patient's pseudobulk on the two sides of every comparison, on one log scale."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import MALIGNANT, NORMAL, UNKNOWN
 from pancan.grouping import mean_rows
-from pancan.markers.design import SOURCE, Design, Patients, choose_design
+from pancan.markers.design import LABELS, Design, Patients, choose_design
 from pancan.markers.profiles import in_tumours, pool, select
-from pancan.markers.result import ATLAS, NORMAL_TISSUE, OTHER_CANCERS, OTHER_CELLS, Profile, Profiles
+from pancan.markers.result import (
+    ATLAS,
+    ATLAS_TISSUE,
+    NORMAL_TISSUE,
+    OTHER_CANCERS,
+    OTHER_CELLS,
+    Profile,
+    Profiles,
+)
 from pancan.reference.normal import cell_type_expression, tissue_expression
 from pancan.reference.organs import matching_cell_types, matching_tissues
 
 PSEUDOCOUNT = 0.2  # per 10,000: a gene that is off on one side gets a finite, sober fold change
 ANCHOR_GENES = 2000
+SORTED_SHARE = 1 / 3  # of the patients: the few aneuploid cases of a near-diploid cancer do not stand for it
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class Cancer:
-    """`sorted` is False where no patient had enough malignant cells, and uncalled tumour cells stand in."""
+    """`sorted` is False where too few patients have malignant calls, and uncalled tumour cells stand in."""
 
     name: str
     organ: str | None
@@ -57,7 +67,7 @@ def gather_cancers(profiles: Profiles, organs: dict[str, str | None], min_cells:
     scale = Scale.of(tumours.mean)
 
     def patients(profile: Profile) -> Patients:
-        return Patients(profile.groups, scale.log2(profile.mean))
+        return Patients(profile.groups[LABELS].to_numpy(object), scale.log2(profile.mean))
 
     names = list(tumours.groups["cancer"].unique())
     sides = {
@@ -73,7 +83,7 @@ def gather_cancers(profiles: Profiles, organs: dict[str, str | None], min_cells:
         references = {
             OTHER_CELLS: patients(other),
             NORMAL_TISSUE: patients(_one_per_patient(normal, min_cells)),
-            ATLAS: _atlas(organs[name], profiles.genes, scale),
+            **_atlas_sides(organs[name], profiles.genes, scale),
             OTHER_CANCERS: Patients.join([cases[other] for other in names if other != name]),
         }
         designs = {key: choose_design(cases[name], side) for key, side in references.items() if side}
@@ -82,31 +92,44 @@ def gather_cancers(profiles: Profiles, organs: dict[str, str | None], min_cells:
 
 
 def _tumour_sides(tumours: Profile, min_cells: int) -> tuple[bool, Profile, Profile]:
-    def called(call: str) -> Profile:
-        return _one_per_patient(select(tumours, tumours.groups["malignant"] == call), min_cells)
+    def called(*calls: str) -> Profile:
+        return _one_per_patient(select(tumours, tumours.groups["malignant"].isin(calls)), min_cells)
 
-    for call in (MALIGNANT, UNKNOWN):
-        if len((tumour := called(call)).groups):
-            return call == MALIGNANT, tumour, called(NORMAL)
-    return False, _one_per_patient(tumours, 1), _one_per_patient(tumours, np.inf)
+    malignant, possible = called(MALIGNANT), called(MALIGNANT, UNKNOWN)
+    if not len(possible.groups):
+        return False, _one_per_patient(tumours, 1), possible
+    is_sorted = len(malignant.groups) >= SORTED_SHARE * len(possible.groups)
+    return is_sorted, malignant if is_sorted else possible, called(NORMAL)
 
 
-def _one_per_patient(profile: Profile, min_cells: float) -> Profile:
+def _one_per_patient(profile: Profile, min_cells: int) -> Profile:
     """A patient measured on two platforms is still one replicate: the larger sample stands for them."""
-    merged = pool(profile, [*SOURCE, "patient"])
+    merged = pool(profile, LABELS)
     largest = ~merged.groups.sort_values("cells", ascending=False, kind="stable").duplicated("patient")
     return select(merged, largest.sort_index() & (merged.groups["cells"] >= min_cells))
 
 
-def _atlas(organ: str | None, genes: list[str], scale: Scale) -> Patients | None:
-    """One profile: each gene's highest level in the organ's matching cell types and its whole tissue."""
+def _atlas_sides(organ: str | None, genes: list[str], scale: Scale) -> dict[str, Patients]:
+    """One profile of the organ's matching cell types, and one of its whole tissue, where the atlas has them."""
     if organ is None:
-        return None
-    atlas = cell_type_expression()[matching_cell_types(organ)].join(
-        tissue_expression()[matching_tissues(organ)]
-    )
-    if atlas.empty:
-        return None
-    levels = scale.log2(atlas.reindex(genes).to_numpy(np.float32).T)
-    table = pd.DataFrame({"study": "\0atlas", "platform": "atlas", "patient": "\0atlas", "cells": [0]})
-    return Patients(table, np.fmax.reduce(levels, axis=0, keepdims=True))
+        return {}
+    labels = np.full((1, len(LABELS)), "", object)  # shared with no study or patient
+    references = {
+        ATLAS: cell_type_expression()[matching_cell_types(organ)],
+        ATLAS_TISSUE: tissue_expression()[matching_tissues(organ)].mul(_single_cell_bias(), axis=0),
+    }
+    return {
+        key: Patients(labels, scale.log2(levels.mean(axis=1).reindex(genes).to_numpy(np.float32)[None]))
+        for key, levels in references.items()
+        if len(levels.columns)
+    }
+
+
+@cache
+def _single_cell_bias() -> pd.Series:
+    """How much higher a gene reads in single cells than in bulk, judged over the whole atlas.
+
+    Only half of the log ratio is taken, since the two halves of the atlas differ in biology too.
+    """
+    single, bulk = (atlas.mean(axis=1) + 5 for atlas in (cell_type_expression(), tissue_expression()))
+    return (single / bulk).clip(1 / 4, 4).fillna(1) ** 0.5

@@ -6,7 +6,7 @@ import pandas as pd
 from pancan.cohort.result import PAN_CANCER, Cohort
 from pancan.markers import tables, wording
 from pancan.markers.breadth import cluster_breadth, paper_rule
-from pancan.markers.contrasts import tier_names
+from pancan.markers.contrasts import AGREEING, tier_names
 from pancan.markers.evidence import cancer_evidence
 from pancan.markers.expression import rank_expression
 from pancan.markers.fates import assign_fates
@@ -30,10 +30,11 @@ def find_markers(
     )
     cancers = gather_cancers(profiles, _organs(cohort), settings.min_cells)
 
-    evidence = {
-        cancer.name: cancer_evidence(cancer, profiles.by_cell_type, family, settings) for cancer in cancers
-    }
     scores = {cancer.name: cancer_scores(cancer, settings.resamples, rng) for cancer in cancers}
+    evidence = {
+        cancer.name: cancer_evidence(cancer, scores[cancer.name][0], profiles.by_cell_type, family, settings)
+        for cancer in cancers
+    }
     common = sharing(evidence).assign(breadth=cluster_breadth(profiles))
     recurrence = required_cancers(len(cancers))
     evidence = {PAN_CANCER: pan_cancer_evidence(evidence, settings.fdr)} | evidence
@@ -54,8 +55,11 @@ def find_markers(
         )
         table = assign_fates(ranked[scope].join(table), lists, settings)
         if not by_paper and _can_resample(scope, cancers):
-            eligible = genes.isin(table.index[table["fate"].isin([CANDIDATE, NOT_SELECTED])])
-            table["stability"] = pd.Series(stability(scores[scope], eligible, settings.candidates), genes)
+            rivals = genes.isin(
+                table.index[table["qualifies"] & table["fate"].isin([CANDIDATE, NOT_SELECTED])]
+            )
+            shares = pd.Series(stability(scores[scope], rivals, settings.candidates), genes)
+            table["stability"] = shares.reindex(table.index).where(table["overall_rank"].notna())
         scopes[scope] = table
 
     ledger, details = tables.ledger(scopes), tables.evidence(scopes)
@@ -78,13 +82,16 @@ def _organs(cohort: Cohort) -> dict[str, str | None]:
 
 def _evidence_rule(scope: str, figures: pd.DataFrame, score: np.ndarray, recurrence: int) -> pd.DataFrame:
     if scope == PAN_CANCER:
-        qualifies, shortfall = figures["raised"], f"raised in fewer than {recurrence} cancers"
+        shortfalls = {f"raised in fewer than {recurrence} cancers": ~figures["raised"]}
     else:
-        qualifies = (score > 0) & (figures["log2fc"] > 0)
-        shortfall = (
-            "no normal cells to compare with" if np.isnan(score).all() else "not higher than in normal cells"
-        )
-    return pd.DataFrame({"score": score, "qualifies": qualifies, "shortfall": shortfall})
+        shortfalls = {
+            "no normal cells to compare with": np.isnan(score),
+            "not clearly higher than in normal cells": ~((score > 0) & (figures["log2fc"] >= AGREEING)),
+            "raised in one patient only": (figures["patients_agreeing"] < 2)
+            & (figures["patients_tested"] > 2),
+        }
+    shortfall = np.select(list(shortfalls.values()), np.array(list(shortfalls), object), "")
+    return pd.DataFrame({"score": score, "qualifies": shortfall == "", "shortfall": shortfall})
 
 
 def _can_resample(scope: str, cancers: list[Cancer]) -> bool:

@@ -21,7 +21,16 @@ _EVIDENCE = [
     *("scope", "rank", "gene", "score", "tier", "fate", "expression_rank", "overall_rank", "comparison"),
     *("log2fc", "log2fc_low", "log2fc_high", "p", "fdr", "patients_tested", "patients_agreeing"),
     *("studies_tested", "studies_agreeing", "stability", "malignant_percent", "other_percent"),
-    *("main_cell_type", "breadth", "sharing", "raised_in", "cancers_raised", "flags", "design_note"),
+    *(
+        "main_cell_type",
+        "breadth",
+        "sharing",
+        "raised_in",
+        "cancers_raised",
+        "flags",
+        "design_note",
+        "effect",
+    ),
     *(f"{key}_{figure}" for key in COMPARISONS for figure in (*FIGURES, "tier")),
 ]
 _COUNTS = [name for name in _EVIDENCE if name.endswith(("_tested", "_agreeing", "_patients"))]

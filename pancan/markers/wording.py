@@ -1,6 +1,6 @@
 """The evidence, the limits of a cohort and the method, in plain sentences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,8 +8,15 @@ import pandas as pd
 from pancan.cohort.result import PAN_CANCER
 from pancan.markers import breadth
 from pancan.markers.design import Design
-from pancan.markers.result import ATLAS, COMPARISONS, NORMAL_TISSUE, OTHER_CANCERS, OTHER_CELLS
-from pancan.markers.score import CEILING, SCORED
+from pancan.markers.result import (
+    AGAINST_NORMAL,
+    ATLASES,
+    COMPARISONS,
+    NORMAL_TISSUE,
+    OTHER_CANCERS,
+    OTHER_CELLS,
+)
+from pancan.markers.score import CEILING, MARGIN
 from pancan.markers.settings import MarkerSettings
 from pancan.markers.sides import PSEUDOCOUNT, Cancer
 from pancan.markers.statistics import MIN_PATIENTS
@@ -26,7 +33,9 @@ def fold(log2fc: float) -> str:
 def summary(row: Mapping[str, Any], *, is_sorted: bool) -> str:
     """One row of the evidence table as a sentence."""
     changes = [
-        f"{fold(row[f'{key}_log2fc'])} {COMPARISONS[key]}" for key in SCORED if pd.notna(row[f"{key}_log2fc"])
+        f"{fold(row[f'{key}_log2fc'])} {COMPARISONS[key]}"
+        for key in AGAINST_NORMAL
+        if pd.notna(row[f"{key}_log2fc"])
     ]
     if not changes:
         return "No comparison with normal cells was possible."
@@ -44,7 +53,7 @@ def summary(row: Mapping[str, Any], *, is_sorted: bool) -> str:
 def design_note(key: str, design: Design | None) -> str:
     if design is None:
         return "Not available in this cohort."
-    if key == ATLAS:
+    if key in ATLASES:
         return "One profile from other studies: descriptive. It can veto a gene, but cannot establish one."
     test = "Paired by patient." if design.paired else "Compared within studies."
     if design.confounded:
@@ -68,44 +77,54 @@ def limits(cancers: list[Cancer]) -> list[str]:
     ]
 
 
-def _limits_of(cancer: Cancer) -> Iterator[str]:
+def _limits_of(cancer: Cancer) -> list[str]:
     designs = cancer.designs
-    if not cancer.sorted:
-        yield "In {}, malignant cells could not be told apart, so uncalled tumour cells stand in and all evidence is weak."
-    if not any(designs[key].blocks is not None for key in (OTHER_CELLS, NORMAL_TISSUE) if key in designs):
-        yield "In {}, too few patients have both malignant and normal cells to compare: figures describe, and have no p-value."
-    if OTHER_CELLS not in designs:
-        yield "In {}, the tumours hold too few normal cells to show which cells express a gene."
-    if NORMAL_TISSUE not in designs and ATLAS not in designs:
-        yield "For {}, there is no normal tissue and no matching atlas organ (see `organ` in the manifest), so no gene can be called tumour-specific."
-    elif NORMAL_TISSUE not in designs:
-        yield "For {}, the cohort has no normal tissue; the normal reference is an atlas from other studies."
-    elif designs[NORMAL_TISSUE].confounded:
-        yield "In {}, tumour and normal tissue come from different studies or platforms, so claims that rest on them drop a tier."
-    if ATLAS not in designs and NORMAL_TISSUE in designs:
-        yield "For {}, no atlas organ matches (see `organ` in the manifest), so that comparison is left out."
-    if OTHER_CANCERS in designs and designs[OTHER_CANCERS].confounded:
-        yield "For {}, differences from the other cancers cannot be separated from study or platform, so those claims drop a tier."
+    tested = {key for key, design in designs.items() if design.blocks is not None}
+    confounded = {key for key, design in designs.items() if design.confounded}
+    atlas, normal = not designs.keys().isdisjoint(ATLASES), NORMAL_TISSUE in designs
+    applies = {
+        "In {}, malignant cells could not be told apart: uncalled tumour cells stand in for them, and all "
+        "evidence is weak.": not cancer.sorted,
+        "In {}, too few patients can be compared with normal cells: the figures are descriptive, and have "
+        "no p-value.": tested.isdisjoint(AGAINST_NORMAL),
+        "In {}, the tumours hold too few normal cells to show which cells express a gene.": (
+            OTHER_CELLS not in designs
+        ),
+        "For {}, no atlas organ matches (see `organ` in the manifest), so that comparison is left out.": not atlas,
+        "For {}, there is no normal reference, so no gene can be called tumour-specific.": not (
+            normal or atlas
+        ),
+        "For {}, the cohort has no normal tissue; the normal reference is an atlas from other studies.": (
+            atlas and not normal
+        ),
+        "In {}, tumour and normal tissue come from different studies or platforms, so claims that rest on "
+        "that comparison drop a tier.": NORMAL_TISSUE in confounded,
+        "For {}, differences from the other cancers cannot be separated from study or platform, so those "
+        "claims drop a tier.": OTHER_CANCERS in confounded,
+    }
+    return [limit for limit, holds in applies.items() if holds]
 
 
 def description(settings: MarkerSettings, recurrence: int) -> str:
     rules = {
-        "evidence": f"Genes were scored by their log2 fold changes (capped at {CEILING:g} in each patient) over "
-        "other cells, normal tissue and the atlas, halfway between the mean and the smallest of these; "
-        f"pan-cancer candidates had to be raised in at least {recurrence} cancers.",
-        "paper": f"Pan-cancer genes had to be detected in {breadth.EXPRESSED_SHARE:.0%} of the cells of every cancer "
-        f"and of {breadth.BROAD_SHARE:.0%} of the clusters; cancer-specific genes had to be twofold above every other cancer.",
+        "evidence": f"Genes were scored by their log2 fold changes (capped at {CEILING:g} in each patient) "
+        "over other cells, normal tissue and the atlas's organ: the mean of these, but at most "
+        f"{MARGIN:g} above the smallest. The atlas's matching cell types could veto a tier; pan-cancer "
+        f"candidates had to score at least 1 in {recurrence} cancers.",
+        "paper": f"Pan-cancer genes had to be detected in {breadth.EXPRESSED_SHARE:.0%} of the cells of "
+        f"every cancer and of {breadth.BROAD_SHARE:.0%} of the clusters; cancer-specific genes had to be "
+        "twofold above every other cancer.",
     }
     return (
-        "Lineages were named from marker genes. Where no calls were supplied, malignant cells were called from "
-        "copy-number patterns, lineage and patient specificity. Likely doublets were left out. "
+        "Lineages were named from marker genes. Where no calls were supplied, malignant cells were called "
+        "from copy-number patterns, lineage and patient specificity. Likely doublets were left out. "
         f"The {settings.top_genes} most expressed genes of tumour tissue were taken, with equal weight for "
         "patients, studies and cancers; excluded and known cancer genes were set aside. "
-        f"Pseudobulks of at least {settings.min_cells} cells (log2 of the level per 10,000 plus {PSEUDOCOUNT}) were "
-        "compared by moderated t-tests (limma-trend, in edgePython), paired by patient or blocked by study where "
-        f"possible, with Benjamini-Hochberg control at {settings.fdr:g}. {rules[settings.rule]} "
-        f"Up to {settings.candidates} candidates were kept in each scope. Stability comes from {settings.resamples} "
-        f"resamples of the patients, and the null from {settings.shuffles} shuffles of their labels."
+        f"Pseudobulks of at least {settings.min_cells} cells (log2 of the level per 10,000 plus "
+        f"{PSEUDOCOUNT}) were compared by moderated t-tests (limma-trend, with edgePython), paired by "
+        "patient or blocked by study where possible, with Benjamini-Hochberg control at "
+        f"{settings.fdr:g}. {rules[settings.rule]} Up to {settings.candidates} candidates were kept in each "
+        f"scope. The null comes from {settings.shuffles} shuffles of the patients' labels."
     )
 
 

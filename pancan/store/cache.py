@@ -1,6 +1,7 @@
 """Finished stages, each in a folder named after everything that its result depends on."""
 
 import json
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -31,13 +32,20 @@ class StageCache:
         for leftover in root.glob("partial-*"):
             shutil.rmtree(leftover)
 
-    def stage(self, kind: type[Record], inputs: object, build: Callable[[Path], Record]) -> Record:
+    def stage(
+        self,
+        kind: type[Record],
+        inputs: object,
+        build: Callable[[Path], Record],
+        *,
+        after_earlier: bool = True,
+    ) -> Record:
         """The saved result if there is one, else that of `build`.
 
-        The key covers `inputs`, the code, and the keys of all stages before this one.
+        The key covers `inputs`, the code and, unless `inputs` say it all, the keys of the earlier stages.
         """
         name = stage_name(kind)
-        described = json.dumps([inputs, self.used, code_digest()], sort_keys=True)
+        described = json.dumps([inputs, after_earlier and self.used, code_digest()], sort_keys=True)
         folder = self.root / f"{name}-{sha256(described.encode()).hexdigest()[:16]}"
         with self.timed(name):
             if _is_whole(folder):
@@ -56,7 +64,7 @@ class StageCache:
         start = time.perf_counter()
         yield
         self.seconds[name] = round(time.perf_counter() - start, 2)
-        console.print(f"{name:<12}{'reused' if name in self.reused else f'{self.seconds[name]:.1f} s'}")
+        console.print(f"{name:<19}{'reused' if name in self.reused else f'{self.seconds[name]:.1f} s'}")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -75,7 +83,7 @@ class StageCache:
 
 
 def stage_name(kind: type) -> str:
-    return kind.__name__.lower()
+    return re.sub("(?<=.)(?=[A-Z])", "_", kind.__name__).lower()
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

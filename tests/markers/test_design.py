@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 from pancan.markers.contrasts import MODERATE, STRONG, contrast, shuffled_null
@@ -8,8 +7,8 @@ from pancan.markers.settings import MarkerSettings
 
 
 def patients(names, studies, levels, platform="counts"):
-    table = pd.DataFrame({"study": list(studies), "platform": platform, "patient": list(names), "cells": 100})
-    return Patients(table, np.asarray(levels, np.float32).reshape(len(table), -1))
+    labels = np.array([(study, platform, name) for study, name in zip(studies, names, strict=True)], object)
+    return Patients(labels, np.asarray(levels, np.float32).reshape(len(labels), -1))
 
 
 def test_shared_patients_are_paired():
@@ -21,7 +20,7 @@ def test_shared_patients_are_paired():
 def test_a_study_with_one_side_only_is_left_out_of_the_test():
     design = choose_design(patients("abcd", "SSST", [2, 2, 2, 50]), patients("xyz", "SSS", [1, 1, 1]))
     assert not design.confounded
-    assert design.cases.table["patient"].tolist() == list("abc")
+    assert design.cases.names.tolist() == list("abc")
 
 
 @pytest.mark.parametrize(("studies", "platform"), [("TTT", "counts"), ("SSS", "tpm")])
@@ -32,7 +31,7 @@ def test_sides_from_different_studies_or_platforms_are_confounded(studies, platf
 
 def test_a_patient_is_never_on_both_sides_of_an_unpaired_test():
     design = choose_design(patients("abc", "SSS", [2, 2, 2]), patients("axyz", "SSSS", [9, 1, 1, 1]))
-    assert design.references.table["patient"].tolist() == list("xyz")
+    assert design.references.names.tolist() == list("xyz")
 
 
 def test_two_patients_are_described_but_not_tested():

@@ -1,0 +1,89 @@
+"""Are the candidates real? Agreement with bulk tumours, false positives, and planted markers."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import scanpy as sc
+from common import COHORT, DATA, annotated, as_anndata, integrated, markers_of
+
+from pancan.cohort.manifest import read_manifest
+from pancan.demo.simulate import write_cohort
+from pancan.demo.truth import recovery
+
+BASELINE_DATASETS = {"breast": "breast_wu", "lung": "lung_kim", "brain": "brain_tirosh"}
+
+
+def wilcoxon(data, first: np.ndarray) -> pd.DataFrame:
+    data.obs["side"] = pd.Categorical(np.where(first, "first", "rest"))
+    sc.tl.rank_genes_groups(data, "side", groups=["first"], reference="rest", method="wilcoxon")
+    return sc.get.rank_genes_groups_df(data, "first")
+
+
+def bulk_agreement() -> pd.DataFrame:
+    """The share of the top 50 that rise over twofold in bulk tumours. A gene absent there counts against."""
+    bulk = pd.read_table(DATA / "gene_lists" / "bulk_tumour_vs_normal_log2fc.tsv.gz", index_col=0)
+    with integrated(read_manifest(COHORT)) as cohort:
+        clustering, annotation = annotated(cohort)
+        markers = markers_of(cohort, clustering, annotation)
+        shares = {}
+        for cancer, dataset in BASELINE_DATASETS.items():
+            malignant = annotation.cells["malignant"][cohort.cells["dataset"] == dataset] == "malignant"
+            lists = {
+                "pancan": markers.reported.query("scope == @cancer and fate == 'candidate'")["gene"],
+                "scanpy Wilcoxon": wilcoxon(as_anndata(cohort, dataset), malignant)["names"],
+                "most expressed": markers.genes.query("scope == @cancer")["gene"],
+            }
+            shares[cancer] = {
+                name: (bulk[cancer].reindex(genes[:50]) > 1).mean() for name, genes in lists.items()
+            }
+    return pd.DataFrame(shares).eval("breast_and_lung = (breast + lung) / 2")
+
+
+def made_up_cancers(splits: int = 20) -> pd.DataFrame:
+    """Genes at FDR 0.05 between two random halves of the AML patients, where there should be none."""
+    manifest = read_manifest(COHORT)
+    aml = replace(manifest, datasets=[entry for entry in manifest.datasets if entry.cancer == "aml"])
+    rng, rows = np.random.default_rng(0), []
+    with integrated(aml) as cohort:
+        stages = annotated(cohort)
+        cells = cohort.cells
+        malignant = (cells["supplied_call"] == "malignant").to_numpy()
+        patients = np.array(cells["patient"][malignant].unique())
+        data = as_anndata(cohort, "aml_vangalen")[malignant]
+        data = data[:, np.argsort(-np.ravel(data.X.mean(axis=0)))[:3000]].copy()
+        for _ in range(splits):
+            first = cells["patient"].isin(rng.permutation(patients)[:4])
+            labels = {
+                "cancer": np.where(first, "first", "second"),
+                "tissue": np.where(cells["patient"].isin(patients), "tumour", "normal"),
+            }
+            relabelled = cells.assign(**{name: pd.Categorical(values) for name, values in labels.items()})
+            fdr = markers_of(replace(cohort, cells=relabelled), *stages).evidence.query("scope == 'first'")[
+                "other_cancers_fdr"
+            ]
+            by_cells = (wilcoxon(data, first[malignant])["pvals_adj"] <= 0.05).sum()
+            rows.append(
+                {"tested": fdr.count(), "pancan": (fdr <= 0.05).sum(), "Wilcoxon over cells": by_cells}
+            )
+    return pd.DataFrame(rows).agg(["min", "max", np.count_nonzero])
+
+
+def planted_markers() -> pd.DataFrame:
+    rows = {}
+    for seed, (patients, rise) in enumerate([(4, 2.5), (3, 2.5), (10, 2.5), (4, 1), (10, 1)], start=1):
+        with TemporaryDirectory() as folder:
+            manifest = read_manifest(write_cohort(Path(folder), patients=patients, rise=rise, seed=seed))
+            with integrated(manifest) as cohort:
+                reported = markers_of(cohort, *annotated(cohort)).reported
+            rows[f"{patients} patients, log2 rise {rise}"] = recovery(
+                reported, pd.read_table(Path(folder) / "truth.tsv")
+            )
+    return pd.DataFrame(rows).T
+
+
+if __name__ == "__main__":
+    for benchmark in (bulk_agreement, made_up_cancers, planted_markers):
+        print(benchmark.__name__, benchmark().round(3), "", sep="\n", flush=True)

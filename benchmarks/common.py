@@ -1,0 +1,56 @@
+"""What the marker benchmarks share: the real data, and the stages up to the profiles."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import anndata
+import pandas as pd
+from scipy import sparse
+
+from pancan.annotate.stage import annotate
+from pancan.cluster.stage import cluster_cohort
+from pancan.cohort.manifest import Manifest
+from pancan.cohort.shards import log_normalise
+from pancan.cohort.stage import fingerprint, integrate
+from pancan.markers.lists import GeneLists
+from pancan.markers.profiles import summarise
+from pancan.markers.stage import find_markers
+from pancan.settings import Settings
+from pancan.workers import start_workers
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+COHORT = DATA / "tumours" / "cohort.yaml"
+SETTINGS = Settings()
+
+
+@contextmanager
+def integrated(manifest: Manifest) -> Iterator:
+    with TemporaryDirectory() as folder, start_workers() as workers:
+        yield integrate(
+            manifest, fingerprint(manifest, workers), SETTINGS.qc, workers=workers, folder=Path(folder)
+        )
+
+
+def annotated(cohort) -> tuple:
+    """The cohort's clustering and annotation."""
+    with TemporaryDirectory() as folder, start_workers() as workers:
+        clustering = cluster_cohort(cohort, SETTINGS.cluster, seed=0, workers=workers, folder=Path(folder))
+        return clustering, annotate(cohort, clustering, seed=0, workers=workers)
+
+
+def markers_of(cohort, clustering, annotation):
+    with start_workers() as workers:
+        profiles = summarise(cohort, clustering, annotation, workers=workers)
+    return find_markers(cohort, profiles, GeneLists.load(SETTINGS.filters), SETTINGS.markers, seed=0)
+
+
+def as_anndata(cohort, dataset: str, transform=log_normalise) -> anndata.AnnData:
+    """One dataset's cells and measured genes, for the baselines."""
+    measured = cohort.measured[cohort.datasets.index.get_loc(dataset)]
+    matrix = sparse.vstack([transform(shard.values()) for shard in cohort.shards if shard.dataset == dataset])
+    obs = cohort.cells[cohort.cells["dataset"] == dataset].rename(index=str)
+    return anndata.AnnData(
+        sparse.csr_matrix(matrix[:, measured]), obs, pd.DataFrame(index=pd.Index(cohort.genes)[measured])
+    )

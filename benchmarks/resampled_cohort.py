@@ -1,0 +1,91 @@
+"""Large cohorts for timing: real cells, resampled into samples of 5,000 with fresh counting noise."""
+
+from functools import cache
+from pathlib import Path
+
+import anndata
+import h5py
+import numpy as np
+import pandas as pd
+import yaml
+from common import COHORT, integrated
+from scipy import sparse
+
+from pancan.cohort.manifest import read_manifest
+
+SAMPLE_CELLS = 5000
+# The UMI datasets, by cancer; samples take the cancers in turn.
+SOURCES = {
+    "aml": ["aml_vangalen"],
+    "breast": ["breast_wu", "breast_idc", "breast_gao"],
+    "brain": ["brain_pj017", "brain_pj032"],
+}
+RARE_SOURCE, RARE_SHARE = "thyroid_gao", 0.001
+KEPT_MOLECULES = 0.9
+
+
+@cache
+def _real_cells() -> tuple[sparse.csr_array, pd.Series, pd.Index]:
+    with integrated(read_manifest(COHORT)) as cohort:
+        counts = sparse.vstack([shard.values() for shard in cohort.shards], format="csr")
+    expressed = np.flatnonzero(counts.sum(axis=0))
+    source = cohort.cells["dataset"].where(cohort.cells["tissue"] == "tumour").astype(object)
+    # Of the thyroid sample only the tumour cells, which are unlike any other, make the rare population.
+    collagen = counts[:, [cohort.genes.index("COL1A1")]].toarray().ravel()
+    source[(source == RARE_SOURCE) & (collagen < 20)] = None
+    return counts[:, expressed], source, pd.Index(cohort.genes, dtype=object)[expressed]
+
+
+def _sample(number: int, cancers: int) -> anndata.AnnData:
+    counts, source, genes = _real_cells()
+    rng = np.random.default_rng(number)
+    organ = list(SOURCES)[number % cancers % len(SOURCES)]
+    rare = np.arange(SAMPLE_CELLS) < RARE_SHARE * SAMPLE_CELLS
+    pools = np.flatnonzero(source == RARE_SOURCE), np.flatnonzero(source.isin(SOURCES[organ]))
+    matrix = counts[np.where(rare, *(rng.choice(pool, SAMPLE_CELLS) for pool in pools))]
+    matrix.data = rng.binomial(matrix.data.astype(int), KEPT_MOLECULES).astype(np.float32)
+    matrix.eliminate_zeros()
+    cancer = organ if cancers <= len(SOURCES) else f"{organ} {number % cancers}"
+    labels = {"patient": f"P{number}", "cancer": cancer, "kind": np.where(rare, "rare", "common")}
+    obs = pd.DataFrame(labels, [f"P{number}-{cell}" for cell in range(SAMPLE_CELLS)]).astype("category")
+    return anndata.AnnData(matrix, obs, pd.DataFrame(index=genes))
+
+
+def write_cohort(folder: Path, cells: int, *, cancers: int = 3, one_file: bool = False) -> Path:
+    """Returns the manifest. A folder that already has one is left as it is."""
+    manifest = folder / "cohort.yaml"
+    if manifest.exists():
+        return manifest
+    folder.mkdir(parents=True, exist_ok=True)
+    samples = (_sample(number, cancers) for number in range(cells // SAMPLE_CELLS))
+    if one_file:
+        _write_joined(samples, folder / "all.h5ad")
+    else:
+        for number, sample in enumerate(samples):
+            sample.write_h5ad(folder / f"sample{number:03}.h5ad")
+    columns = {
+        "cancer_column": "cancer",
+        "patient_column": "patient",
+        "batch_column": "patient",
+        "cell_type_column": "kind",
+    }
+    entries = [
+        {"name": path.stem, "path": path.name, "study": "resampled", **columns}
+        for path in sorted(folder.glob("*.h5ad"))
+    ]
+    manifest.write_text(yaml.safe_dump({"datasets": entries}), encoding="utf-8")
+    return manifest
+
+
+def _write_joined(samples, path: Path) -> None:
+    first = next(samples)
+    tables = [first.obs]
+    anndata.AnnData(var=first.var).write_h5ad(path)
+    with h5py.File(path, "a") as file:
+        anndata.io.write_elem(
+            file, "X", first.X, dataset_kwargs={"indptr_dtype": np.int64, "chunks": (2**18,)}
+        )
+        for sample in samples:
+            anndata.io.sparse_dataset(file["X"]).append(sample.X)
+            tables.append(sample.obs)
+        anndata.io.write_elem(file, "obs", pd.concat(tables).astype("category"))

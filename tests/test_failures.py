@@ -1,0 +1,67 @@
+"""Killed runs and lost workers."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import pancan
+from pancan.store.folder import STORE
+
+
+def test_runs_killed_at_random_points_resume_to_the_same_tables(
+    small_manifest, small_run, tmp_path, tables_of
+):
+    out = tmp_path / "run"
+    command = [sys.executable, "-m", "pancan", "run", small_manifest, "-o", out]
+    rng, kills, resumed = np.random.default_rng(0), 0, 0
+    while kills < 20:
+        with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+            # Each line is a finished stage; waiting for some spreads the kills over the whole run.
+            for _ in range(rng.integers(0, 8)):
+                process.stderr.readline()
+            try:
+                assert process.wait(rng.uniform(0, 1.5)) == 0
+            except subprocess.TimeoutExpired:
+                process.kill()
+                kills += 1
+        if (out / "run.json").exists() or (out / "report.html").exists():
+            assert tables_of(out) == tables_of(small_run)
+        if kills % 10 == 0 and out.exists():
+            resumed += len(pancan.run(small_manifest, out).provenance["stages_reused"])
+            assert tables_of(out) == tables_of(small_run)
+            assert not list((out / STORE).glob("partial-*"))
+            shutil.rmtree(out)
+    assert resumed > 0
+
+
+@pytest.mark.filterwarnings("ignore:Port 8787")
+def test_a_dask_cluster_gives_the_same_tables_when_a_worker_dies(
+    small_manifest, small_run, tmp_path, tables_of
+):
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, Client(cluster) as client:
+        pids = client.run(os.getpid)
+        killed = []
+
+        def kill_a_busy_worker():
+            deadline = time.monotonic() + 60
+            while not killed and time.monotonic() < deadline:
+                for address, tasks in client.processing().items():
+                    if any("convert_block" in task for task in tasks) and not killed:
+                        psutil.Process(pids[address]).kill()
+                        killed.append(address)
+
+        killer = threading.Thread(target=kill_a_busy_worker)
+        killer.start()
+        pancan.run(small_manifest, tmp_path, scheduler=cluster.scheduler_address)
+        killer.join()
+    assert killed
+    assert tables_of(tmp_path) == tables_of(small_run)

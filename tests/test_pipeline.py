@@ -1,0 +1,118 @@
+"""Reuse, presets, odd cohorts and bad input, through the command line and the API."""
+
+import json
+import shutil
+
+import anndata
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import pancan
+from pancan.cli import main
+
+
+@pytest.fixture
+def out(small_run, tmp_path):
+    return shutil.copytree(small_run, tmp_path / "run")
+
+
+def command(*arguments):
+    return CliRunner().invoke(main, ["run", *map(str, arguments)], catch_exceptions=False)
+
+
+def reused(folder):
+    return json.loads((folder / "run.json").read_bytes())["stages_reused"]
+
+
+def test_the_same_input_and_seed_give_the_same_tables_on_any_number_of_threads(
+    small_manifest, small_run, tmp_path, tables_of
+):
+    assert command(small_manifest, "-o", tmp_path, "--threads", 1).exit_code == 0
+    assert tables_of(tmp_path) == tables_of(small_run)
+
+
+def test_a_changed_list_and_top_reuse_the_clustering(small_manifest, out, tmp_path):
+    best = pd.read_table(out / "tables/candidates.tsv")["gene"][0]
+    (tmp_path / "mine.txt").write_text(f"{best}\n")
+    (tmp_path / "config.yaml").write_text("markers: {top_genes: 2500}\nfilters: {custom: {files: mine.txt}}")
+    assert command(small_manifest, "-o", out, "--config", tmp_path / "config.yaml").exit_code == 0
+    assert reused(out) == ["cohort", "clustering", "annotation", "profiles", "ranked_enrichment"]
+    assert set(pd.read_table(out / "tables/genes.tsv").query("gene == @best")["fate"]) == {"excluded"}
+
+
+def test_a_changed_input_is_read_again(small_manifest, out, tmp_path):
+    inputs = shutil.copytree(small_manifest.parent, tmp_path / "inputs")
+    data = anndata.read_h5ad(inputs / "brain_A.h5ad")
+    data.X.data[0] += 1
+    data.write_h5ad(inputs / "brain_A.h5ad")
+    shutil.copystat(small_manifest.with_name("brain_A.h5ad"), inputs / "brain_A.h5ad")
+    assert command(inputs / small_manifest.name, "-o", out).exit_code == 0
+    assert "cohort" not in reused(out)
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("markers: {top_gene: 5}", "Did you mean 'top_genes'"),
+        ("markers: {fdr: 5}", "markers.fdr"),
+        ("filters: {known: {files: absent.txt}}", "absent.txt"),
+        ("report: {genes: [NOTAGENE1]}", "NOTAGENE1"),
+        ("seed: [", "config.yaml"),
+    ],
+)
+def test_bad_settings_name_the_cause_and_leave_earlier_results(
+    small_manifest, out, tmp_path, tables_of, config, message
+):
+    before = tables_of(out)
+    (tmp_path / "config.yaml").write_text(config)
+    result = command(small_manifest, "-o", out, "--config", tmp_path / "config.yaml")
+    assert result.exit_code == 2
+    assert message in result.output
+    assert tables_of(out) == before
+
+
+def test_a_damaged_input_leaves_earlier_results(small_manifest, out, tmp_path, tables_of):
+    before = tables_of(out)
+    inputs = shutil.copytree(small_manifest.parent, tmp_path / "inputs")
+    (inputs / "breast_B.h5ad").write_bytes((inputs / "breast_B.h5ad").read_bytes()[:5000])
+    result = command(inputs / small_manifest.name, "-o", out)
+    assert result.exit_code == 2
+    assert "breast_B.h5ad" in result.output
+    assert tables_of(out) == before
+    assert len(pancan.load_results(out).cells) > 0
+
+
+def test_the_paper_preset_uses_its_own_rule_and_lists(small_manifest, tmp_path):
+    results = pancan.run(small_manifest, tmp_path, pancan.Settings(preset="paper"))
+    fates = results.markers.genes.query("scope == 'pan-cancer'").set_index("gene")["fate"]
+    assert set(fates.index[fates == "excluded"]) == {"ATPAF1", "ECHDC1"}
+    assert set(fates.index[fates == "known"]) <= {"CHD6", "FLII", "TP53INP2", "RGL2"}
+    pan = results.markers.reported.query("scope == 'pan-cancer' and fate == 'candidate'")
+    assert len(pan) == 100
+    assert pan["breadth"].min() >= 0.9
+    assert set(results.markers.paper["scope"]) == {"pan-cancer", "brain", "breast"}
+    assert results.provenance["settings"]["cluster"]["recipe"] == "paper"
+
+
+def test_one_patient_of_an_unknown_cancer_supports_few_claims(small_manifest, tmp_path):
+    data = anndata.read_h5ad(small_manifest.with_name("breast_B.h5ad"))
+    data = data[data.obs["tissue"] == "tumour"].copy()
+    total = data.X.sum()
+    markers = pancan.run([{"name": "one", "data": data, "cancer": "mystery"}], tmp_path).markers
+    assert data.X.sum() == total
+    assert set(markers.reported["tier"]) == {"weak"}
+    assert markers.evidence[["p", "fdr", "stability"]].isna().all(axis=None)
+    assert markers.scopes.at["pan-cancer", "candidates"] == 0
+    assert any("no gene can be called tumour-specific" in limit for limit in markers.limits)
+
+
+def test_a_cohort_without_tumour_tissue_is_refused(small_manifest, tmp_path):
+    entry = {
+        "name": "one",
+        "path": str(small_manifest.with_name("brain_B.h5ad")),
+        "cancer": "brain",
+        "tissue": "normal",
+    }
+    with pytest.raises(pancan.InputError, match="no tumour"):
+        pancan.run([entry], tmp_path)
