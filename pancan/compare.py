@@ -1,0 +1,116 @@
+"""Which candidates of one run hold up in another, such as a validation cohort."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pancan.errors import InputError
+from pancan.markers.result import CANDIDATE, KNOWN, TIERS, Markers
+from pancan.report.wording import number
+from pancan.results import Results
+from pancan.store.atomic import atomic_path
+
+REPLICATED, SUPPORTED, NOT_REPLICATED, NOT_MEASURED, NOT_COMPARED, NO_SUCH_CANCER = OUTCOMES = (
+    "replicated",
+    "supported",
+    "not replicated",
+    "not measured",
+    "not compared",
+    "no such cancer",
+)
+_KEY = (
+    "replicated: a candidate in both runs. supported: not on the second run's list, but of moderate or "
+    "strong tier there.\nnot measured, not compared, no such cancer: the second run could not test the gene, "
+    "which is no failure."
+)
+_SOUND_TIERS = TIERS[1:]
+
+
+def compare_markers(first: Markers, second: Markers) -> pd.DataFrame:
+    """A row for each candidate of `first`: its `outcome`, and its figures in `second` as `other_*`."""
+    figures = ["rank", "tier", "comparison", "log2fc", "fdr"]
+    candidates = first.reported.loc[first.reported["fate"] == CANDIDATE, ["scope", "gene", *figures]]
+    other_scope = candidates["scope"].map(_matching_scopes(first.scopes, second.scopes))
+    keys = pd.MultiIndex.from_arrays([other_scope.fillna(""), candidates["gene"]])
+    other = pd.concat(
+        [
+            second.genes.set_index(["scope", "gene"])[["fate", "reason"]].reindex(keys),
+            second.evidence.set_index(["scope", "gene"])[figures].reindex(keys),
+        ],
+        axis="columns",
+    ).set_axis(candidates.index)
+    # A known gene's rank counts among the known genes, so it would mislead beside a candidate's.
+    other["rank"] = other["rank"].mask(other["fate"] == KNOWN)
+    compared = second.evidence.loc[second.evidence["log2fc"].notna(), "scope"].unique()
+    outcomes = {
+        NO_SUCH_CANCER: other_scope.isna(),
+        NOT_MEASURED: other["fate"].isna(),
+        REPLICATED: other["fate"] == CANDIDATE,
+        SUPPORTED: other["tier"].isin(_SOUND_TIERS),
+        NOT_COMPARED: ~other_scope.isin(compared) | (other["tier"].notna() & other["log2fc"].isna()),
+    }
+    outcome = np.select(list(outcomes.values()), list(outcomes), NOT_REPLICATED)
+    table = candidates.assign(outcome=outcome, other_scope=other_scope).join(other.add_prefix("other_"))
+    return table.reset_index(drop=True)
+
+
+def _matching_scopes(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, str]:
+    """By name alone, in any letter case: two cancers of one organ need not be one disease."""
+    by_name = {scope.casefold(): scope for scope in second.index}
+    return {scope: by_name[scope.casefold()] for scope in first.index if scope.casefold() in by_name}
+
+
+def cautions(first: Results, second: Results) -> list[str]:
+    """Reasons not to take the comparison at face value."""
+    shared = first.cohort.datasets["sha256"].isin(second.cohort.datasets["sha256"]).sum()
+    matched = _matching_scopes(first.markers.scopes, second.markers.scopes)
+    alone = ", ".join(second.markers.scopes.index.drop(list(matched.values())))
+    rules = {run.provenance["settings"]["markers"]["rule"] for run in (first, second)}
+    applies = {
+        f"The runs share {shared} of their input files, so they are not independent.": shared > 0,
+        "At least one run is simulated.": first.provenance["simulated"] or second.provenance["simulated"],
+        "The runs chose their candidates by different rules.": len(rules) > 1,
+        f"Cancers are matched by name. Only in the second run: {alone}.": alone,
+    }
+    return [caution for caution, holds in applies.items() if holds]
+
+
+def describe_comparison(table: pd.DataFrame, shown: int) -> str:
+    """Counts for every scope, then the best `shown` candidates of each."""
+    if table.empty:
+        return "The first run has no candidates."
+    counts = pd.crosstab(table["scope"], table["outcome"]).reindex(table["scope"].unique())
+    counts = counts[[outcome for outcome in OUTCOMES if outcome in counts]].rename_axis(
+        index=None, columns=None
+    )
+    counts.insert(0, "candidates", counts.sum(axis="columns"))
+    sections = [counts.to_string(), _KEY]
+    for scope, rows in table[table["outcome"] != NO_SUCH_CANCER].groupby("scope", sort=False):
+        sections.append(
+            f"{scope}: the best {min(shown, len(rows))} of {len(rows)}\n{_lines(rows.head(shown))}"
+        )
+    return "\n\n".join(sections)
+
+
+def _lines(rows: pd.DataFrame) -> str:
+    lines = [
+        f"{'rank':>5}  {'gene':12}{'log2FC':>7}  {'tier':10}{'outcome':16}{'log2FC':>7}  {'tier':10}in the second run"
+    ]
+    for row in rows.fillna({"other_tier": "", "other_reason": ""}).itertuples():
+        there = f"rank {row.other_rank}" if row.outcome == REPLICATED else row.other_reason
+        lines.append(
+            f"{row.rank:5}  {row.gene:12}{number(row.log2fc, '.2f'):>7}  {row.tier:10}{row.outcome:16}"
+            f"{number(row.other_log2fc, '.2f'):>7}  {row.other_tier:10}{there}".rstrip()
+        )
+    return "\n".join(lines)
+
+
+def save_comparison(table: pd.DataFrame, path: Path) -> None:
+    if path.exists() or path.is_symlink():
+        raise InputError(f"{path}: exists already. Choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: its folder does not exist.")
+    separator = "," if path.suffix.lower() == ".csv" else "\t"
+    with atomic_path(path) as partial:
+        table.to_csv(partial, sep=separator, index=False, float_format="%.6g", lineterminator="\n")

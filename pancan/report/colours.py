@@ -1,0 +1,41 @@
+"""One set of colours for the print figures and the page."""
+
+from collections.abc import Iterable
+from itertools import cycle
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from pancan.cohort.result import MALIGNANT, NORMAL, UNKNOWN
+
+INK, MUTED, FAINT, GREY, ACCENT = "#1b2430", "#5b6573", "#eef0f3", "#c4cad2", "#0b5c73"
+
+# Six colours of Okabe and Ito, then colours picked to lie far from all others for normal vision and
+# for simulated protanopia, deuteranopia and tritanopia alike.
+PALETTE = (
+    *("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"),
+    *("#550099", "#994433", "#99dd99", "#223344", "#8877ff", "#eecc55", "#660000"),
+    *("#775566", "#77ddff", "#bbaa66", "#553333", "#996688", "#669944", "#4444bb"),
+)
+CALL_COLOURS = {MALIGNANT: "#a3164f", NORMAL: "#7fb0d3", UNKNOWN: GREY}
+OUTLIER_COLOURS = {"inlier": GREY, "outlier": INK}
+
+# Every map of every gene shares one scale: 16 levels of ln(1 + value per 10,000), the first for zero.
+LEVELS, LEVEL_STEP = 16, 0.3
+EXPRESSION_LABEL = "ln(1 + value per 10,000)"
+RAMP = ("#d3d8df", *map(to_hex, colormaps["magma_r"](np.linspace(0.1, 0.92, LEVELS - 1))))
+
+
+def colours_for(names: Iterable[str]) -> dict[str, str]:
+    """The palette in order, starting again after its last colour; what is unknown is grey."""
+    palette = cycle(PALETTE)
+    return {name: GREY if name == UNKNOWN else next(palette) for name in names}
+
+
+def expression_levels(values: np.ndarray) -> np.ndarray:
+    """Positions in RAMP. A detected gene is never drawn as zero, and -1 stands for not measured."""
+    levels = np.minimum(values / LEVEL_STEP + 0.5, LEVELS - 1)
+    levels = np.nan_to_num(levels, copy=False, nan=-1).astype(np.int8)
+    levels[(levels == 0) & (values > 0)] = 1
+    return levels

@@ -1,0 +1,90 @@
+"""What a report shows of a run: the genes that get a card, and the cells that are drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pancan.cohort.result import PAN_CANCER
+from pancan.markers.result import CANDIDATE, Profile
+from pancan.report.colours import CALL_COLOURS, OUTLIER_COLOURS, colours_for, expression_levels
+from pancan.report.thinning import thin
+from pancan.results import Results
+from pancan.workers import Workers
+
+# These bound the page's size: a drawn value takes at most two thirds of a byte.
+MAX_CELLS, MAX_VALUES = 10_000, 12_000_000
+SIGNIFICANT_FDR = 0.05
+
+
+@dataclass(frozen=True)
+class Content:
+    """
+    requested: the reader's own genes; `genes` holds them and all reported genes.
+    cells: the drawn cells. `x y` from 0 to 1, `entropy`, and a column of names for each key of `colours`.
+    levels: drawn cells x `genes`, as positions in the colour ramp.
+    """
+
+    results: Results
+    requested: list[str]
+    genes: pd.Index
+    cells: pd.DataFrame
+    levels: np.ndarray
+    colours: dict[str, dict[str, str]]
+
+    @property
+    def scopes(self) -> list[str]:
+        return list(self.results.markers.scopes.index)
+
+    @property
+    def cancers(self) -> list[str]:
+        return [scope for scope in self.scopes if scope != PAN_CANCER]
+
+    def reported(self, scope: str, fate: str = CANDIDATE) -> pd.DataFrame:
+        table = self.results.markers.reported
+        return table[(table["scope"] == scope) & (table["fate"] == fate)]
+
+    def top_genes(self, scope: str, count: int) -> list[str]:
+        return list(self.reported(scope)["gene"].head(count))
+
+    def gene_levels(self, gene: str) -> np.ndarray:
+        return self.levels[:, self.genes.get_loc(gene)]
+
+    def profile_columns(self, genes: Sequence[str]) -> np.ndarray:
+        return pd.Index(self.results.profiles.genes).get_indexer(genes)
+
+    def log_means(self, profile: Profile, genes: Sequence[str]) -> pd.DataFrame:
+        """Genes x the profile's groups, on the scale of the maps."""
+        return pd.DataFrame(np.log1p(profile.mean[:, self.profile_columns(genes)]).T, index=genes)
+
+    def leading_terms(self) -> pd.DataFrame:
+        """The significant GO terms that each stand for a group of redundant ones."""
+        go = self.results.enrichment.go
+        go = go[go["fdr"] < SIGNIFICANT_FDR]
+        return go[go["go_id"].astype(str) == go["group"].astype(str)]
+
+
+def gather_content(results: Results, requested: Sequence[str], workers: Workers) -> Content:
+    genes = pd.Index(sorted({*results.markers.reported["gene"], *requested}), dtype=object)
+    groups = results.cells[["cluster", "outlier", "cancer", "patient", "lineage", "malignant"]]
+    drawn = thin(groups, min(MAX_CELLS, MAX_VALUES // max(len(genes), 1)))
+    cells = groups.iloc[drawn].astype(str).reset_index(drop=True)
+    cells["outlier"] = np.where(groups["outlier"].iloc[drawn], "outlier", "inlier")
+    cells["entropy"] = results.clustering.cells["entropy"].to_numpy()[drawn]
+    cells[["x", "y"]] = _fit_unit_square(results.clustering.cells[["x", "y"]].to_numpy(float)[drawn])
+    colours = {
+        "cluster": colours_for(map(str, results.clustering.clusters.index)),
+        "cancer": colours_for(results.markers.scopes.index.drop(PAN_CANCER)),
+        "patient": colours_for(cells["patient"].value_counts().index),
+        "lineage": colours_for(cells["lineage"].value_counts().index),
+        "malignant": CALL_COLOURS,
+        "outlier": OUTLIER_COLOURS,
+    }
+    levels = expression_levels(results.expression(list(genes), drawn, workers))
+    return Content(results, list(requested), genes, cells, levels, colours)
+
+
+def _fit_unit_square(points: np.ndarray) -> np.ndarray:
+    span = np.ptp(points, axis=0)
+    return (points - points.min(axis=0) - span / 2) / (span.max() or 1) + 0.5

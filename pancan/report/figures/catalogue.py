@@ -1,0 +1,52 @@
+"""Which figures a run gets, and what their files are called."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pancan.cohort.result import PAN_CANCER
+from pancan.report.content import Content
+from pancan.report.figures import heatmaps, maps, overview
+from pancan.report.figures.diagnostics import diagnostics
+from pancan.report.figures.sheet import Sheet, house_style
+from pancan.report.figures.terms import go_terms
+
+_MAPPED_GENES = 8
+
+
+def scope_slugs(content: Content) -> dict[str, str]:
+    """Safe as a file name or an element's id; the number keeps similar names apart."""
+    return {
+        scope: "-".join([str(number), *re.findall("[a-z0-9]+", scope.lower()[:40])])
+        for number, scope in enumerate(content.scopes)
+    }
+
+
+def write_figures(content: Content, folder: Path) -> None:
+    folder.mkdir()
+    with house_style():
+        for name, sheet in _sheets(content):
+            sheet.save(folder, name)
+
+
+def _sheets(content: Content) -> Iterator[tuple[str, Sheet]]:
+    yield "quality", overview.quality(content)
+    yield "funnel", overview.funnel(content)
+    yield "cluster-maps", maps.cluster_maps(content)
+    yield "clustering-diagnostics", diagnostics(content)
+    if len(leading := heatmaps.leading_genes(content)):
+        yield "heatmap-cancers", heatmaps.by_cancer(content, leading)
+        yield "heatmap-clusters", heatmaps.by_cluster(content, leading)
+    if len(content.cancers) > 1 and len(sizes := overview.intersections(content)):
+        yield "upset", overview.upset(content, sizes)
+    if content.requested:
+        yield "gene-maps-requested", maps.genes_across_cancers(content, content.requested)
+    terms = content.leading_terms()
+    gene_lists = list(content.results.enrichment.go["gene_list"].unique())
+    for scope, slug in scope_slugs(content).items():
+        yield f"go-{slug}", go_terms(terms[terms["scope"] == scope], gene_lists)
+        genes = content.top_genes(scope, _MAPPED_GENES)
+        if genes and scope == PAN_CANCER:
+            yield f"gene-maps-{slug}", maps.genes_across_cancers(content, genes)
+        elif genes:
+            yield f"gene-maps-{slug}", maps.genes_in_cancer(content, scope, genes)

@@ -1,0 +1,87 @@
+"""How the clustering went: convergence, the grid with its outliers, entropy and batch mixing."""
+
+from collections.abc import Callable
+from math import ceil
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from pancan.report.colours import ACCENT, CALL_COLOURS, FAINT, GREY
+from pancan.report.content import Content
+from pancan.report.figures.sheet import Sheet
+
+
+def diagnostics(content: Content) -> Sheet:
+    """A panel is left out where the method or the cohort gives nothing to draw in it."""
+    clustering = content.results.clustering
+    trained = len(clustering.history) > 0
+    wanted: dict[str, tuple[bool, Callable[[Axes, Content], None]]] = {
+        "Autoencoder training": (trained and clustering.history["changed"].isna().any(), _training),
+        "Convergence of self-training": (
+            trained and clustering.history["changed"].notna().any(),
+            _convergence,
+        ),
+        "Grid filter": (bool(clustering.grid), _grid),
+        "Entropy of the assignment": (clustering.cells["entropy"].max() > 0, _entropy),
+        "Batch mixing (lower is better)": (content.results.cohort.cells["batch"].nunique() > 1, _mixing),
+        "Cluster sizes": (True, _sizes),
+    }
+    panels = {title: draw for title, (has_data, draw) in wanted.items() if has_data}
+    sheet = Sheet(2.2 * ceil(len(panels) / 3))
+    for place, (title, draw) in enumerate(panels.items()):
+        x, y = 0.55 + 2.4 * (place % 3), 0.3 + 2.2 * (place // 3)
+        sheet.title(x - 0.3, y - 0.17, title)
+        axes = sheet.axes(x, y, 1.75, 1.5)
+        draw(axes, content)
+        # Fixed places spare matplotlib from measuring every tick label.
+        axes.xaxis.set_label_coords(0.5, -0.15)
+        axes.yaxis.set_label_coords(-0.22, 0.5)
+    return sheet
+
+
+def _training(axes: Axes, content: Content) -> None:
+    history = content.results.clustering.history
+    for _, phase in history[history["changed"].isna()].groupby("phase", sort=False, observed=True):
+        axes.plot(phase["step"], phase["loss"], ".-", color=ACCENT, linewidth=1, markersize=2)
+    axes.set(xlabel="Step", ylabel="Reconstruction loss")
+
+
+def _convergence(axes: Axes, content: Content) -> None:
+    history = content.results.clustering.history.dropna(subset="changed")
+    axes.plot(history["step"], 100 * history["changed"], "o-", color=ACCENT, linewidth=1, markersize=3)
+    axes.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8)
+    axes.set(xlabel="Step", ylabel="Cells changing cluster, %", ylim=(0, 1.1 * axes.get_ylim()[1]))
+
+
+def _grid(axes: Axes, content: Content) -> None:
+    grid, points = content.results.clustering.grid, content.results.clustering.grid_points
+    steps = np.arange(grid["squares_per_axis"] + 1)[:, np.newaxis]
+    across, down = (np.asarray(grid["origin"]) + steps * np.asarray(grid["side"])).T
+    axes.vlines(across, down[0], down[-1], FAINT, linewidth=0.5, zorder=0)
+    axes.hlines(down, across[0], across[-1], FAINT, linewidth=0.5, zorder=0)
+    inliers, outliers = points[~points["outlier"]], points[points["outlier"]]
+    for shown, colour, size in ((inliers, GREY, 1), (outliers, CALL_COLOURS["malignant"], 2)):
+        axes.plot(shown["x"], shown["y"], "o", color=colour, ms=size, markeredgewidth=0, rasterized=True)
+    axes.set(xticks=[], yticks=[], xlabel=f"{len(outliers):,} outliers in {len(points):,} cells")
+
+
+def _entropy(axes: Axes, content: Content) -> None:
+    axes.stairs(*np.histogram(content.results.clustering.cells["entropy"], 40), fill=True, color=ACCENT)
+    axes.set(xlabel="Entropy, nats", ylabel="Cells")
+
+
+def _mixing(axes: Axes, content: Content) -> None:
+    _cluster_bars(axes, content, "batch_mixing", "Divergence from cohort")
+
+
+def _sizes(axes: Axes, content: Content) -> None:
+    _cluster_bars(axes, content, "cells", "Cells")
+
+
+def _cluster_bars(axes: Axes, content: Content, column: str, label: str) -> None:
+    values = content.results.clustering.clusters[column]
+    colours = list(content.colours["cluster"].values())
+    axes.vlines(values.index, 0, values, colours, linewidth=min(8, 90 / len(values)))
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.set(xlabel="Cluster", ylabel=label, xlim=(-0.9, len(values) - 0.1), ylim=(0, None))

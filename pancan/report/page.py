@@ -1,0 +1,71 @@
+"""Renders the one offline HTML file."""
+
+from base64 import b64encode
+from importlib.resources import files
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from pancan.cohort.result import PAN_CANCER
+from pancan.markers.result import COMPARISONS, TIER_MEANINGS
+from pancan.reference.tables import DATA
+from pancan.report import methods, wording
+from pancan.report.content import SIGNIFICANT_FDR, Content
+from pancan.report.figures.catalogue import scope_slugs
+from pancan.report.figures.heatmaps import MAX_CLUSTERS
+
+_ASSETS = files("pancan.templates")
+
+
+def render_page(content: Content, blocks: dict[str, str], figures: Path, workbook: Path) -> str:
+    results = content.results
+    environment = Environment(
+        loader=PackageLoader("pancan.templates", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        number=wording.number,
+        probability=wording.probability,
+        counted=wording.counted,
+        records=lambda table: table.astype(object).where(table.notna(), None).to_dict("records"),
+    )
+    environment.globals.update(
+        content=content,
+        results=results,
+        wording=wording,
+        slugs=scope_slugs(content),
+        figures={path.stem: _data_url(path.read_bytes(), "image/svg+xml") for path in figures.glob("*.svg")},
+        PAN_CANCER=PAN_CANCER,
+        COMPARISONS=COMPARISONS,
+        TIER_MEANINGS=TIER_MEANINGS,
+        SIGNIFICANT_FDR=SIGNIFICANT_FDR,
+        MAX_CLUSTERS=MAX_CLUSTERS,
+    )
+    return environment.get_template("report.html.j2").render(
+        blocks=blocks,
+        datasets=methods.dataset_table(results),
+        paragraphs=methods.method_paragraphs(results),
+        settings=methods.flat_settings(results.provenance["settings"]),
+        workbook=_data_url(workbook.read_bytes(), "application/octet-stream"),
+        font=_data_url((_ASSETS / "vendor" / "inter-latin-wght-normal.woff2").read_bytes(), "font/woff2"),
+        asset=lambda name: Markup(_ASSETS.joinpath(name).read_text(encoding="utf-8")),
+        modules={
+            f"pancan/{name}": _data_url(code, "text/javascript") for name, code in _read_all("js").items()
+        },
+        licences={name: text.decode() for name, text in _read_all("vendor/licences").items()},
+        notices=[path.read_text(encoding="utf-8") for path in sorted(DATA.glob("NOTICE*.md"), reverse=True)],
+    )
+
+
+def _read_all(folder: str) -> dict[str, bytes]:
+    return dict(
+        sorted((Path(file.name).stem, file.read_bytes()) for file in _ASSETS.joinpath(folder).iterdir())
+    )
+
+
+def _data_url(data: bytes, media_type: str) -> Markup:
+    return Markup(f"data:{media_type};base64,{b64encode(data).decode()}")

@@ -1,0 +1,152 @@
+"""The data behind the interactive parts, in compressed blocks that the page decodes when it needs them."""
+
+import json
+import zlib
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pancan.cohort.result import PAN_CANCER, TUMOUR
+from pancan.markers.result import COMPARISONS, TIER_MEANINGS, Profile
+from pancan.reference.genes import gene_table
+from pancan.reference.normal import VITAL_TISSUES, tissue_expression
+from pancan.report import colours, wording
+from pancan.report.content import Content
+from pancan.report.thinning import thin
+
+_MAX_PATIENT_VALUES = 1_000_000
+_EFFECT_COLUMNS = ["scope", "gene", "comparison", "log2fc", "log2fc_low", "log2fc_high", "tier"]
+_LEVEL_LETTERS = np.frombuffer(b"0123456789abcdef-", np.uint8)  # level -1, not measured, takes the last
+
+
+def page_blocks(content: Content) -> dict[str, str]:
+    return {
+        "core": _pack(_core(content)),
+        "cells": _pack(_cells(content)),
+        # Runs of zeros are all that repeats in expression, and looking for nothing else is much faster.
+        "expression": _pack(_expression(content), zlib.Z_RLE),
+        "effects": _pack(_effects(content)),
+        "cards": _pack(_cards(content)),
+        "ledger": _pack(_ledger(content)),
+    }
+
+
+def _pack(block: dict[str, Any], strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
+    deflater = zlib.compressobj(level=4, strategy=strategy)
+    text = json.dumps(block, separators=(",", ":"), allow_nan=False)
+    return b64encode(deflater.compress(text.encode()) + deflater.flush()).decode()
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+    """Numbers keep the six digits of the saved tables."""
+
+    def values(column: pd.Series) -> list[Any]:
+        if column.dtype.kind == "f":
+            numbers = column.to_numpy(float, na_value=np.nan).tolist()
+            return [float(f"{value:.6g}") if abs(value) < np.inf else None for value in numbers]
+        return column.astype(object).where(column.notna(), None).tolist()
+
+    return {str(name): values(column) for name, column in table.items()}
+
+
+def _whole(values: np.ndarray) -> list[Any]:
+    """Rounded to whole numbers, which are short in JSON; -1 stands for a missing one."""
+    return np.nan_to_num(np.rint(values), nan=-1).astype(int).tolist()
+
+
+def _core(content: Content) -> dict[str, Any]:
+    markers = content.results.markers
+    evidence = markers.evidence[markers.evidence["gene"].isin(content.requested)]
+    return {
+        "run": f"{content.results.cohort.title} {content.results.provenance['created']}",
+        "simulated": content.results.provenance["simulated"],
+        "panCancer": PAN_CANCER,
+        "cancers": content.cancers,
+        "genes": list(content.genes),
+        "reported": _columns(markers.reported),
+        "requested": _columns(evidence),
+        "colours": {column: list(names.items()) for column, names in content.colours.items()},
+        "ramp": {"colours": colours.RAMP, "step": colours.LEVEL_STEP, "label": colours.EXPRESSION_LABEL},
+        "comparisons": COMPARISONS,
+        "tiers": TIER_MEANINGS,
+        "fates": wording.FATE_TITLES,
+        "namespaces": wording.NAMESPACES,
+    }
+
+
+def _cells(content: Content) -> dict[str, Any]:
+    cells = content.cells
+    return _columns(cells[list(content.colours)]) | {
+        "x": _whole(1000 * cells["x"].to_numpy()),
+        "y": _whole(1000 * cells["y"].to_numpy()),
+        "entropy": cells["entropy"].astype(float).round(2).tolist(),
+    }
+
+
+def _expression(content: Content) -> dict[str, Any]:
+    """For each gene, one hexadecimal digit for each drawn cell."""
+    letters = (_LEVEL_LETTERS[levels].tobytes().decode() for levels in content.levels.T)
+    return dict(zip(content.genes, letters, strict=True))
+
+
+def _effects(content: Content) -> dict[str, Any]:
+    evidence, groups = content.results.markers.evidence, content.results.profiles.by_cell_type.groups
+    terms = content.leading_terms()
+    terms = terms[terms["direction"] == "enriched"]
+    terms = terms.groupby(["scope", "gene_list", "namespace"], observed=True).head(4)
+    terms = terms[["scope", "gene_list", "namespace", "go_id"]].drop(columns="scope").drop_duplicates()
+    tested = content.results.enrichment.go.query("direction == 'enriched'").merge(terms)
+    tested["gene_list"] = tested["gene_list"].astype(str).map(wording.list_title)
+    return {
+        "effects": _columns(evidence.loc[evidence["gene"].isin(content.genes), _EFFECT_COLUMNS]),
+        "terms": _columns(tested[["scope", "gene_list", "namespace", "go_id", "term", "fdr", "group"]]),
+        "composition": _columns(groups[groups["tissue"] == TUMOUR]),
+    }
+
+
+def _cards(content: Content) -> dict[str, Any]:
+    profiles, genes = content.results.profiles, content.genes
+    patients = profiles.by_patient.groups
+    shown = thin(patients[["cancer", "tissue"]], _MAX_PATIENT_VALUES // max(len(genes), 1))
+    tissues = tissue_expression().reindex(genes)
+    columns = content.profile_columns(list(genes))
+    return {
+        "cellTypes": _profile(profiles.by_cell_type, slice(None), columns)
+        | {"percent": _whole(100 * profiles.by_cell_type.detected[:, columns].T)},
+        "patients": _profile(profiles.by_patient, shown, columns) | {"total": len(patients)},
+        "tissues": {
+            "names": list(tissues.columns),
+            "vital": VITAL_TISSUES,
+            "tenths": _whole(10 * tissues.to_numpy(float)),
+        },
+        "terms": _columns(content.results.enrichment.gene_terms.reindex(genes)),
+        "ids": _columns(gene_table().loc[genes, ["entrez", "ensembl", "arm"]]),
+    }
+
+
+def _profile(profile: Profile, rows: np.ndarray | slice, columns: np.ndarray) -> dict[str, Any]:
+    means = np.log1p(profile.mean[:, columns][rows]).T
+    return {"groups": _columns(profile.groups.iloc[rows]), "hundredths": _whole(100 * means)}
+
+
+def _ledger(content: Content) -> dict[str, Any]:
+    """Every measured gene's fate: `rank` and `verdict` are scopes x genes, the latter a row of `verdicts`."""
+    ledger = content.results.markers.genes
+    columns, genes = pd.factorize(ledger["gene"].astype(object), sort=True)
+    rows = pd.Index(content.scopes).get_indexer(ledger["scope"])
+    verdicts = ledger.groupby(["fate", "reason"], sort=False, observed=True, dropna=False)
+    rank, verdict = np.full((2, len(content.scopes), len(genes)), np.nan)
+    rank[rows, columns] = ledger["expression_rank"].to_numpy(float, na_value=np.nan)
+    verdict[rows, columns] = verdicts.ngroup()
+    known = gene_table().reindex(genes).fillna("")
+    return {
+        "scopes": content.scopes,
+        "genes": list(genes),
+        "names": known["name"].tolist(),
+        "aliases": (known["previous"] + "|" + known["aliases"]).tolist(),
+        "rank": _whole(rank),
+        "verdict": _whole(verdict),
+        "verdicts": _columns(verdicts.head(1)[["fate", "reason"]]),
+    }

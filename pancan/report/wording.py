@@ -1,0 +1,40 @@
+"""Names and number formats that the page, the figures and the workbook share."""
+
+import pandas as pd
+
+NAMESPACES = {"MF": "Molecular function", "CC": "Cellular component", "BP": "Biological process"}
+FUNNEL = {
+    "measured": "Measured",
+    "detected": "Detected",
+    "top": "Most expressed",
+    "after_exclusions": "After exclusions",
+    "after_known": "Known genes set aside",
+    "candidates": "Candidates",
+}
+FATE_TITLES = {
+    "candidate": "Candidate",
+    "known": "Known cancer gene",
+    "excluded": "Excluded",
+    "not_selected": "Not selected",
+    "below_top": "Below the most expressed",
+}
+RESEARCH_USE = "For research use only. Not for diagnosis or treatment decisions."
+SIMULATED = "Simulated data. Every cell, patient and marker here is made up, and says nothing about cancer."
+MISSING = "–"
+
+
+def list_title(name: str) -> str:
+    return "Most expressed genes" if name.startswith("top") else name.capitalize()
+
+
+def number(value: float | None, spec: str = ",.0f") -> str:
+    """Formats the six digits that the tables hold, so that a figure rounds the same way everywhere."""
+    return MISSING if pd.isna(value) else format(float(f"{value:.6g}") if value % 1 else value, spec)
+
+
+def probability(value: float | None) -> str:
+    return number(value, ".1e" if pd.notna(value) and 0 < value < 0.001 else ".3f")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

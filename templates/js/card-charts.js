@@ -1,0 +1,105 @@
+// The charts on a gene's card. In the page data, -1 stands for a value that was not measured.
+
+import { figure, marginFor, plot, withLegend, withRamp } from "pancan/charts";
+import { colours, core, load, rows } from "pancan/data";
+import { h } from "pancan/dom";
+import * as format from "pancan/format";
+
+const { ACCENT, GREY, INK } = format;
+const MOST_TISSUES = 15;
+const short = (name) => format.shorten(name, 18);
+const nothing = (text) => h("p", { className: "guide" }, text);
+const rowAxis = (domain) => ({ domain, label: null, tickFormat: short, tickSize: 0 });
+const valueAxis = (label) => ({ label, labelAnchor: "center", labelArrow: "none", labelOffset: 34, ticks: 5, grid: true, nice: true });
+
+function rowChart(names, rowHeight, options) {
+  const frame = { height: 50 + rowHeight * names.length, marginLeft: marginFor(names.map(short)), marginTop: 8, marginBottom: 42 };
+  return plot({ ...frame, y: rowAxis(names), ...options });
+}
+
+function measuredGroups(profile, index) {
+  return rows(profile.groups)
+    .map((group, row) => ({ ...group, level: profile.hundredths[index][row] / 100, percent: profile.percent?.[index][row] }))
+    .filter((group) => group.level >= 0);
+}
+
+export function patientChart(gene, profile, index, width) {
+  const kinds = new Map([
+    ["malignant cells", colours.malignant.get("malignant")],
+    ["other tumour-tissue cells", colours.malignant.get("normal")],
+    ["cells with no call", GREY],
+    ["normal tissue", INK],
+  ]);
+  const lane = (group) => (group.tissue === "normal" ? 3 : ["malignant", "normal", "unknown"].indexOf(group.malignant));
+  const groups = measuredGroups(profile, index);
+  const title = (group) => `${group.patient}\n${[...kinds.keys()][lane(group)]}: ${format.whole(group.cells)}\nlevel ${format.decimal(group.level)}`;
+  const dots = [...kinds.values()].map((fill, place) =>
+    Plot.dot(groups.filter((group) => lane(group) === place), { x: "level", y: "cancer", dy: 6 * place - 9, fill, r: 3.5, fillOpacity: 0.8, title }),
+  );
+  const svg = rowChart(core.cancers, core.cancers.length > 2 ? 36 : 60, { width, x: { ...valueAxis(core.ramp.label), zero: true }, marks: dots });
+  const drawn = profile.groups.patient.length;
+  const thinned = drawn < profile.total ? ` ${drawn} of ${profile.total} such groups are drawn.` : "";
+  const legend = [...kinds].filter((_, place) => groups.some((group) => lane(group) === place));
+  return figure(`${gene}-patients`, withLegend(svg, legend), `Each dot is the mean of one kind of cell in one patient.${thinned}`);
+}
+
+export async function effectChart(gene, width) {
+  const { effects } = await load("effects");
+  const own = rows(effects, (row) => effects.gene[row] === gene && effects.log2fc[row] != null);
+  if (!own.length) return nothing("No cancer has a comparison for this gene.");
+  const colour = ({ scope }) => format.scopeColour(scope);
+  const title = (row) => `log2 FC ${format.decimal(row.log2fc)} against ${format.comparison(row.comparison)}\n${row.tier}`;
+  const svg = rowChart(own.map((row) => row.scope), 31, {
+    width,
+    marginRight: 90,
+    x: valueAxis("log2 fold change"),
+    marks: [
+      Plot.ruleX([0]),
+      Plot.ruleY(own, { y: "scope", x1: "log2fc_low", x2: "log2fc_high", stroke: colour, strokeWidth: 1.5 }),
+      Plot.dot(own, { y: "scope", x: "log2fc", fill: colour, r: 4.5, title }),
+      Plot.text(own, { y: "scope", text: (row) => row.comparison?.replace("_", " "), frameAnchor: "right", textAnchor: "start", dx: 10, fill: format.MUTED }),
+    ],
+  });
+  return figure(`${gene}-effects`, svg, "Tumour cells against what is named on the right, with the interval where patients allow one.");
+}
+
+export function cellTypeChart(gene, profile, index, width) {
+  const column = (group) => (group.tissue === "normal" ? `${group.cancer}, normal` : group.cancer);
+  const groups = measuredGroups(profile, index);
+  const types = d3.sort(new Set(groups.map((group) => group.cell_type)), (type) => type !== "malignant", (type) => type);
+  const columns = [...new Set(d3.sort(groups, (group) => core.cancers.indexOf(group.cancer), column).map(column))];
+  const [left, below] = [marginFor(types.map(short)), marginFor(columns.map(short))];
+  const step = Math.min((width - left - 10) / columns.length, 70);
+  const level = (group) => Math.min(Math.ceil(group.level / core.ramp.step), core.ramp.colours.length - 1);
+  const title = (group) => `${group.cell_type}, ${column(group)}\n${group.percent}% of ${format.whole(group.cells)} cells\nlevel ${format.decimal(group.level)}`;
+  const svg = rowChart(types, 20, {
+    width,
+    height: 8 + 20 * types.length + below,
+    marginBottom: below,
+    marginRight: width - left - step * columns.length,
+    x: { ...rowAxis(columns), tickRotate: -90 },
+    r: { domain: [0, 100], range: [1, Math.min(9, step / 2)] },
+    color: { type: "identity" },
+    marks: [Plot.dot(groups, { x: column, y: "cell_type", r: "percent", fill: (group) => core.ramp.colours[level(group)], stroke: GREY, strokeWidth: 0.5, title })],
+  });
+  return figure(`${gene}-cell-types`, withRamp(svg), "Colour is the mean level; area is the share of cells that have the gene, the largest being all.");
+}
+
+export function tissueChart(gene, { names, vital, tenths }, index, width) {
+  const tissues = names.map((name, column) => ({ name, level: tenths[index][column] / 10 })).filter(({ level }) => level >= 0);
+  if (!tissues.some(({ level }) => level > 0)) {
+    return nothing(`The Human Protein Atlas ${tissues.length ? "finds this gene in none of its tissues" : "has no value for this gene"}.`);
+  }
+  const highest = d3.sort(tissues, ({ level }) => -level).slice(0, MOST_TISSUES);
+  const svg = rowChart(highest.map(({ name }) => name), 18, {
+    width,
+    marginRight: 50,
+    x: valueAxis("nTPM"),
+    marks: [
+      Plot.barX(highest, { y: "name", x: "level", fill: ({ name }) => (vital.includes(name) ? ACCENT : GREY) }),
+      Plot.text(highest, { y: "name", x: "level", text: ({ level }) => level.toFixed(1), textAnchor: "start", dx: 4 }),
+    ],
+  });
+  const legend = [["vital tissue", ACCENT], ["other tissue", GREY]];
+  return figure(`${gene}-tissues`, withLegend(svg, legend), `The ${highest.length} highest of ${tissues.length} healthy tissues (Human Protein Atlas).`);
+}

@@ -1,0 +1,54 @@
+// The evidence for a gene, one block for each scope in which it is reported.
+
+import { core } from "pancan/data";
+import { h, table } from "pancan/dom";
+import * as format from "pancan/format";
+
+function measures(row) {
+  const entries = {
+    Score: format.decimal(row.score),
+    "Detected in tumour cells": format.percent(row.malignant_percent),
+    "In other cells": format.percent(row.other_percent),
+    "Studies agreeing": format.outOf(row.studies_agreeing, row.studies_tested),
+    "Kept on resampling": format.share(row.stability),
+    "Clusters expressing": format.share(row.breadth),
+    "Mostly from": row.main_cell_type,
+    Sharing: row.sharing,
+  };
+  const known = Object.entries(entries).filter(([, value]) => value && value !== format.MISSING);
+  return h("dl", { className: "measures" }, known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+}
+
+function comparisons(row) {
+  const lines = Object.entries(core.comparisons).map(([key, title]) => {
+    const of = (field) => row[`${key}_${field}`];
+    return [
+      key === row.comparison ? h("b", {}, title) : title,
+      of("log2fc") == null ? h("small", {}, "not compared") : format.decimal(of("log2fc")),
+      format.interval(of("low"), of("high")),
+      format.probability(of("fdr")),
+      format.outOf(of("agreeing"), of("patients")),
+    ];
+  });
+  return table(["Tumour cells against", "#log2 FC", "#Interval", "#FDR", "#Patients agreeing"], lines);
+}
+
+function block(row, open) {
+  const caution = (title, text) => text && h("p", { className: "caution" }, h("b", {}, `${title}: `), text);
+  const standing = h("span", {}, core.fates[row.fate], row.rank != null && `, rank ${row.rank}`);
+  return h(
+    "details",
+    { open },
+    h("summary", {}, format.scopeName(row.scope), standing, format.tier(row.tier)),
+    row.summary && h("p", { className: "sentence" }, row.summary),
+    caution("Flags", row.flags),
+    caution("Design", row.design_note),
+    measures(row),
+    comparisons(row),
+  );
+}
+
+// The scope that the reader came from is first, and open.
+export function evidenceBlocks(evidence, scope) {
+  return d3.sort(evidence, (row) => row.scope !== scope).map((row, index) => block(row, index === 0));
+}

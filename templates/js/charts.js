@@ -1,0 +1,52 @@
+// What all figures drawn in the browser share. Each is one SVG, legend included, so that it saves whole.
+
+import { core } from "pancan/data";
+import { h } from "pancan/dom";
+import { addDownloads } from "pancan/downloads";
+import { INK, MUTED, shorten } from "pancan/format";
+
+export const STYLE = `color: ${INK}; font: 11.5px Inter, Arial, sans-serif; overflow: visible`;
+const [ROW, LETTER, MOST_NAMES] = [18, 6.6, 60];
+
+export const plot = (options) => Plot.plot({ style: STYLE, ...options });
+
+// The left margin that the longest of these labels needs.
+export const marginFor = (labels) => 16 + LETTER * d3.max(labels, (label) => label.length);
+
+export function figure(name, svg, caption) {
+  const element = h("figure", {}, h("div", { className: "scroll" }, svg), h("figcaption", {}, caption));
+  return addDownloads(element, name);
+}
+
+function addFooter(svg, height) {
+  const { width, height: top } = svg.viewBox.baseVal;
+  const whole = d3.select(svg).attr("viewBox", [0, 0, width, top + height]).attr("height", top + height);
+  return whole.append("g").attr("class", "legend").attr("transform", `translate(4,${top + 8})`).attr("text-anchor", "start");
+}
+
+// `entries` are pairs of name and colour.
+export function withLegend(svg, entries, onPick) {
+  const shown = entries.slice(0, MOST_NAMES);
+  if (entries.length > shown.length) shown.push([`and ${entries.length - shown.length} more`, "none"]);
+  const step = 14 + marginFor(shown.map(([name]) => shorten(name, 26)));
+  const across = Math.max(Math.floor(svg.viewBox.baseVal.width / step), 1);
+  const items = addFooter(svg, ROW * Math.ceil(shown.length / across) + 8)
+    .selectAll("g")
+    .data(shown)
+    .join("g")
+    .attr("transform", (_, index) => `translate(${(index % across) * step},${Math.floor(index / across) * ROW})`);
+  items.append("rect").attr("width", 11).attr("height", 11).attr("rx", 2).attr("fill", ([, colour]) => colour);
+  items.append("text").attr("x", 15).attr("y", 10).attr("fill", INK).text(([name]) => shorten(name, 26));
+  if (onPick) items.style("cursor", "pointer").on("click", (_, [name]) => onPick(name));
+  return svg;
+}
+
+export function withRamp(svg, top = (core.ramp.colours.length - 1) * core.ramp.step, label = core.ramp.label) {
+  const footer = addFooter(svg, ROW + 8).attr("fill", MUTED);
+  footer.append("text").attr("y", 10).text("0");
+  core.ramp.colours.forEach((colour, level) =>
+    footer.append("rect").attr("x", 12 + 7 * level).attr("width", 7).attr("height", 11).attr("fill", colour),
+  );
+  footer.append("text").attr("x", 17 + 7 * core.ramp.colours.length).attr("y", 10).text(`≥${+top.toFixed(2)}\u2003${label}`);
+  return svg;
+}

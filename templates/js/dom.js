@@ -1,0 +1,26 @@
+// Builds elements. Strings become text nodes, so names from the data are never read as markup.
+
+export function h(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+export const byId = (id) => document.getElementById(id);
+
+export const joined = (nodes, separator) => nodes.flatMap((node, index) => (index ? [separator, node] : [node]));
+
+// Titles that start with # head a column of numbers.
+export function table(titles, rows) {
+  const cell = (tag, content, column) => h(tag, { className: titles[column][0] === "#" ? "number" : "" }, content);
+  const head = h("tr", {}, titles.map((title, column) => cell("th", title.replace(/^#/, ""), column)));
+  const body = rows.map((row) => h("tr", {}, row.map((content, column) => cell("td", content, column))));
+  return h("div", { className: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
+}
+
+// Calls `update` now, and whenever the reader changes the form.
+export function watch(form, update) {
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("input", (event) => update(form.elements, event.target));
+  return update(form.elements);
+}

@@ -1,0 +1,32 @@
+// Numbers and small labels, written as in the parts of the page that Python renders.
+
+import { colours, core } from "pancan/data";
+import { h } from "pancan/dom";
+
+export const [INK, MUTED, GREY, FAINT, ACCENT] = ["#1b2430", "#5b6573", "#c4cad2", "#eef0f3", "#0b5c73"];
+export const MISSING = "–";
+
+const orMissing = (write) => (value) => (value == null ? MISSING : write(value));
+
+export const whole = orMissing(d3.format(",.0f"));
+export const decimal = orMissing((value) => value.toFixed(2));
+export const percent = orMissing((value) => `${value.toFixed(0)}%`);
+export const share = orMissing((value) => percent(100 * value));
+export const probability = orMissing((value) =>
+  value > 0 && value < 0.001 ? value.toExponential(1).replace(/e-(\d)$/, "e-0$1") : value.toFixed(3),
+);
+export const outOf = (part, total) => (total && part != null ? `${part} of ${total}` : MISSING);
+export const interval = (low, high) => (low == null ? MISSING : `${decimal(low)} to ${decimal(high)}`);
+export const comparison = (key) => core.comparisons[key] ?? MISSING;
+
+// The cut falls in the middle, because names often differ only at their ends.
+export function shorten(text, length) {
+  const tail = Math.floor(length / 3);
+  return text.length <= length ? text : `${text.slice(0, length - tail - 1)}…${text.slice(-tail)}`;
+}
+
+export const scopeColour = (scope) => colours.cancer.get(scope) ?? INK;
+export const scopeName = (scope) => h("span", { className: "scope", style: `--colour: ${scopeColour(scope)}` }, scope);
+export const tier = (name) => h("span", { className: `tier ${name}`, title: core.tiers[name] ?? "" }, name);
+export const cardAddress = (gene, scope) => `#${new URLSearchParams(scope ? { gene, scope } : { gene })}`;
+export const geneLink = (gene, scope) => h("a", { className: "gene", href: cardAddress(gene, scope) }, gene);

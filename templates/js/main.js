@@ -1,0 +1,21 @@
+// Starts the page: first what a reader reaches first, with a pause after each part so that it stays responsive.
+
+import { startCards } from "pancan/card";
+import { startComparison } from "pancan/compare";
+import { byId } from "pancan/dom";
+import { addDownloads } from "pancan/downloads";
+import { startExplorer } from "pancan/explorer";
+import { startNavigation } from "pancan/navigation";
+import { startSearch } from "pancan/search";
+import { startShortlist } from "pancan/shortlist";
+import { startTable } from "pancan/table";
+
+byId("get-workbook").onclick = () => byId("workbook").click();
+byId("print").onclick = () => print();
+for (const figure of document.querySelectorAll("figure[data-name]")) addDownloads(figure, figure.dataset.name);
+
+for (const start of [startNavigation, startSearch, startShortlist, startCards, startTable, startExplorer, startComparison]) {
+  await start();
+  await new Promise((resolve) => setTimeout(resolve));
+}
+document.body.dataset.ready = "";
