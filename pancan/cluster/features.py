@@ -9,7 +9,7 @@ from pancan.cluster.source import Block
 from pancan.cohort.shards import CELL_TOTAL
 from pancan.errors import InputError
 
-COMPONENTS = 30
+FEWEST_COMPONENTS, MOST_COMPONENTS, CELLS_PER_COMPONENT = 10, 50, 15
 CLIP = 10
 MIN_CELLS = 3
 TREND_BINS = 25
@@ -55,7 +55,8 @@ def fit_components(sample: list[Block], gene_count: int, seed: int) -> Component
     weight = spread**-0.5
     np.minimum(logged, CLIP * spread, out=logged)
     logged *= weight
-    axes = principal_axes(logged, COMPONENTS, seed)
+    count = int(np.clip(len(logged) // CELLS_PER_COMPONENT, FEWEST_COMPONENTS, MOST_COMPONENTS))
+    axes = principal_axes(logged, count, seed)
     return Components(genes, total, centre, centre + CLIP * spread, weight[:, None] * axes)
 
 
@@ -69,12 +70,17 @@ def variable_genes(sample: list[Block], total: float, count: int) -> np.ndarray:
             sums = [np.bincount(part.indices, w, part.shape[1]) for w in (None, part.data, part.data**2)]
             moments[batch] = moments.get(batch, 0) + np.array([part.shape[0] * block.measured, *sums])
     score = sum(of_batch[0] * _excess_dispersion(*of_batch) for of_batch in moments.values())
-    detected = np.flatnonzero(sum(of_batch[1] for of_batch in moments.values()) >= MIN_CELLS)
-    if len(detected) < 2:
-        raise InputError(
-            f"fewer than 2 genes are detected in {MIN_CELLS} cells, so there is nothing to cluster"
-        )
+    detected = detected_genes(np.sum([of_batch[1] for of_batch in moments.values()], axis=0))
     return np.sort(detected[np.argsort(-np.asarray(score)[detected], kind="stable")[:count]])
+
+
+def detected_genes(cells_by_gene: np.ndarray) -> np.ndarray:
+    genes = np.flatnonzero(cells_by_gene >= MIN_CELLS)
+    if len(genes) < 2:
+        raise InputError(
+            f"fewer than 2 genes are detected in {MIN_CELLS} cells, so there is nothing to cluster."
+        )
+    return genes
 
 
 def _excess_dispersion(

@@ -9,6 +9,8 @@ import igraph
 import numpy as np
 from scipy import sparse
 
+CONSENSUS_RUNS = 3
+
 
 def unit_rows(points: np.ndarray) -> np.ndarray:
     return points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
@@ -20,14 +22,21 @@ def nearest(points: np.ndarray, count: int, queries: np.ndarray | None = None) -
     return faiss.knn(points if queries is None else queries, points, min(count, len(points)))[1]
 
 
-def membership(labels: np.ndarray) -> sparse.csr_array:
+def membership(labels: np.ndarray, groups: int | None = None) -> sparse.csr_array:
     """Groups x cells, with a one where a cell belongs."""
-    return sparse.csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+    cells = len(labels)
+    shape = (groups or labels.max() + 1, cells)
+    return sparse.csr_array((np.ones(cells, np.float32), (labels, np.arange(cells))), shape)
 
 
 def group_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     members = membership(labels)
     return members @ points / members.sum(axis=1)[:, None]
+
+
+def vote_shares(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """For each row of neighbours, the share of them that carry each label."""
+    return np.eye(labels.max() + 1, dtype=np.float32)[labels[neighbours]].mean(axis=1)
 
 
 def adjacency(neighbours: np.ndarray) -> sparse.csr_array:
@@ -38,6 +47,12 @@ def adjacency(neighbours: np.ndarray) -> sparse.csr_array:
     )
 
 
+def neighbour_graph(neighbours: np.ndarray) -> sparse.csr_array:
+    """Neighbours joined, twice as strongly where each chose the other."""
+    links = adjacency(neighbours[:, 1:])
+    return links + links.T
+
+
 def shared_neighbour_graph(neighbours: np.ndarray) -> sparse.csr_array:
     """Neighbours joined, symmetrically, with the Jaccard overlap of their neighbourhoods as the weight."""
     links = adjacency(neighbours)
@@ -46,22 +61,31 @@ def shared_neighbour_graph(neighbours: np.ndarray) -> sparse.csr_array:
     return graph + graph.T
 
 
-def louvain(graph: sparse.csr_array, resolution: float, seed: int) -> np.ndarray:
-    network, weights = _as_igraph(graph)
+def consensus_louvain(graph: sparse.csr_array, resolution: float, seed: int) -> np.ndarray:
+    """Louvain on the graph with its edges weakened where a few earlier runs cut them, which steadies it."""
+    network, edges = _as_igraph(graph)
+
+    def communities(weights: np.ndarray) -> np.ndarray:
+        return np.array(network.community_multilevel(weights.tolist(), resolution=resolution).membership)
+
     with _seeded(seed):
-        return np.array(network.community_multilevel(weights, resolution=resolution).membership)
+        runs = np.array([communities(edges.data) for _ in range(CONSENSUS_RUNS)])
+        agreement = (runs[:, edges.row] == runs[:, edges.col]).mean(axis=0)
+        return communities(edges.data * (agreement**2 + 0.01))
 
 
 def leiden(graph: sparse.csr_array, resolution: float, seed: int) -> np.ndarray:
-    network, weights = _as_igraph(graph)
+    network, edges = _as_igraph(graph)
     with _seeded(seed):
-        return np.array(network.community_leiden("modularity", weights, resolution=resolution).membership)
+        return np.array(
+            network.community_leiden("modularity", edges.data.tolist(), resolution=resolution).membership
+        )
 
 
-def _as_igraph(graph: sparse.csr_array) -> tuple[igraph.Graph, list[float]]:
+def _as_igraph(graph: sparse.csr_array) -> tuple[igraph.Graph, sparse.coo_array]:
     edges = sparse.triu(graph, k=1, format="coo")
     pairs = list(zip(edges.row.tolist(), edges.col.tolist(), strict=True))
-    return igraph.Graph(graph.shape[0], pairs), edges.data.tolist()
+    return igraph.Graph(graph.shape[0], pairs), edges
 
 
 @contextmanager

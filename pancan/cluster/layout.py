@@ -1,4 +1,4 @@
-"""A 2-D map of a neighbour graph by UMAP's forces, with all cells moved at once so that nothing is compiled."""
+"""A 2-D map of a graph by UMAP's forces, moving all cells at once so that nothing is compiled."""
 
 import numpy as np
 from scipy import sparse

@@ -1,7 +1,9 @@
-"""Label entropy and batch mixing."""
+"""Label entropy, batch mixing and agreement with known types."""
 
 import numpy as np
 from scipy.special import entr, rel_entr
+
+from pancan.cluster.graph import nearest
 
 REGION_CELLS = 100
 REGIONS = 500
@@ -29,8 +31,6 @@ def batch_table(groups: np.ndarray, batches: np.ndarray, batch_count: int) -> np
 
 def batch_mixing(embedding: np.ndarray, batches: np.ndarray, seed: int) -> float:
     """The mean divergence over regions, each the 100 nearest cells of a cell drawn at random."""
-    from pancan.cluster.graph import nearest
-
     overall = np.bincount(batches)
     rng = np.random.default_rng(seed)
     pool = np.sort(rng.permutation(len(batches))[:50_000])
@@ -38,3 +38,10 @@ def batch_mixing(embedding: np.ndarray, batches: np.ndarray, seed: int) -> float
     members = batches[pool][nearest(embedding[pool], REGION_CELLS, embedding[centres])]
     regions = np.repeat(np.arange(len(members)), members.shape[1])
     return float(batch_divergence(batch_table(regions, members.ravel(), len(overall)), overall).mean())
+
+
+def adjusted_rand(types: np.ndarray, clusters: np.ndarray) -> float:
+    """Over the cells with a type; −1 stands for none."""
+    from sklearn.metrics import adjusted_rand_score
+
+    return float(adjusted_rand_score(types[types >= 0], clusters[types >= 0]))

@@ -17,4 +17,4 @@ class ClusterSettings(Options):
     recipe: Recipe = "default"
     resolution: float | None = Field(default=None, gt=0, le=100)
     variable_genes: int = Field(default=2000, ge=10, le=10_000)
-    training_cells: int = Field(default=12_500, ge=100, le=200_000)
+    training_cells: int = Field(default=20_000, ge=100, le=200_000)

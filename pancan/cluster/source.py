@@ -33,8 +33,10 @@ class Block:
     def __len__(self) -> int:
         return len(self.batches)
 
-    def take(self, cells: np.ndarray) -> "Block":
-        return Block(InMemory(self.store.values(cells)), self.batches[cells], self.measured)
+    def take(self, cells: np.ndarray | None = None) -> "Block":
+        """These cells, or all, read into memory."""
+        batches = self.batches if cells is None else self.batches[cells]
+        return Block(InMemory(self.store.values(cells)), batches, self.measured)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,76 @@
+"""Clustering from Python: `cluster` fits a model to an AnnData, and `assign` applies one to new cells."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from threadpoolctl import threadpool_limits
+
+from pancan.cluster.annotated import cell_table
+from pancan.cluster.design import design_for
+from pancan.cluster.fitting import fit
+from pancan.cluster.model import Model
+from pancan.cluster.saving import load_model, save_model
+from pancan.cluster.settings import ClusterSettings
+from pancan.cluster.summary import assignment_measures, fit_measures
+from pancan.cluster.transfer import adapt
+from pancan.workers import start_workers
+
+__all__ = ["ClusterSettings", "Clustered", "Model", "assign", "cluster", "load_model", "save_model"]
+
+
+@dataclass(frozen=True)
+class Clustered:
+    """`cells` has `cluster entropy outlier x y` for every cell given, in order."""
+
+    cells: pd.DataFrame
+    embedding: np.ndarray
+    measures: dict[str, Any]
+    model: Model
+
+    def add_to(self, adata: AnnData) -> None:
+        """Sets `cluster`, `entropy` and `outlier` in obs, and `X_latent` and `X_map` in obsm."""
+        adata.obs["cluster"] = pd.Categorical(self.cells["cluster"].to_numpy()).rename_categories(str)
+        adata.obs["entropy"] = self.cells["entropy"].to_numpy()
+        adata.obs["outlier"] = self.cells["outlier"].to_numpy()
+        adata.obsm["X_latent"] = self.embedding
+        adata.obsm["X_map"] = self.cells[["x", "y"]].to_numpy()
+
+
+def cluster(
+    adata: AnnData,
+    settings: ClusterSettings | None = None,
+    *,
+    batch_key: str | None = None,
+    layer: str | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Clustered:
+    """Cluster counts, TPM or log values of any species. `adata` is left as it is."""
+    settings = settings or ClusterSettings()
+    source, design = cell_table(adata, batch_key, layer).source(), design_for(settings)
+    with start_workers(threads) as workers:
+        fitted = fit(source, settings, design, seed=seed, workers=workers)
+    cells, embedding = fitted.assignment
+    measures = fit_measures(fitted, settings, design) | assignment_measures(
+        fitted.assignment, source.batches, seed
+    )
+    return Clustered(cells.set_axis(adata.obs_names), embedding, measures, fitted.model)
+
+
+def assign(
+    adata: AnnData,
+    model: Model,
+    *,
+    batch_key: str | None = None,
+    layer: str | None = None,
+    threads: int | None = None,
+) -> Clustered:
+    """Give each cell one of the model's clusters, and a place on its map, without training."""
+    with start_workers(threads) as workers, threadpool_limits(1):
+        adapted, source = adapt(model, cell_table(adata, batch_key, layer), workers)
+        assignment = adapted.assign(source, workers)
+    measures = assignment_measures(assignment, source.batches, seed=0)
+    return Clustered(assignment.cells.set_axis(adata.obs_names), assignment.embedding, measures, model)

@@ -1,0 +1,49 @@
+"""Which parts a fit uses, and how long each trains. Benchmarks switch the parts one at a time."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pancan.cluster.merging import MergeRule
+from pancan.cluster.settings import ClusterSettings
+
+STOP_SHARE = 0.005
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Self-training. The first `warm_steps` aim at Louvain's clusters, the rest at the published target."""
+
+    optimiser: Literal["adam", "sgd"]
+    rate: float
+    batch: int
+    warm_steps: int
+    epochs_per_target: float
+    max_targets: int
+
+
+@dataclass(frozen=True)
+class Design:
+    published: bool  # the paper's features, autoencoder and graph, in place of pancan's
+    resolution: float
+    merge: MergeRule | None
+    schedule: Schedule
+    autoencoder: bool = True
+    grid: bool = True
+    loss: str | None = "gdesce"  # without one, the graph's communities are the clusters
+
+
+DEFAULT = Design(
+    published=False, resolution=2.0, merge=MergeRule(), schedule=Schedule("adam", 5e-3, 512, 120, 1, 30)
+)
+PAPER = Design(published=True, resolution=0.8, merge=None, schedule=Schedule("sgd", 0.01, 256, 0, 5, 20))
+
+
+def design_for(settings: ClusterSettings) -> Design:
+    design = PAPER if settings.recipe == "paper" else DEFAULT
+    if settings.resolution is not None:
+        design = replace(design, resolution=settings.resolution, merge=None)
+    if settings.method == "desc":
+        return replace(design, grid=False, loss="desc")
+    if settings.method == "leiden":
+        return replace(design, autoencoder=False, grid=False, loss=None)
+    return design

@@ -1,0 +1,37 @@
+"""The training cells, from which every cell takes its place on the map and its outlier flag."""
+
+from dataclasses import dataclass
+
+import faiss
+import numpy as np
+
+NEIGHBOURS = 10
+LISTS, PROBES = 128, 3
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    embedding: np.ndarray
+    position: np.ndarray
+    outlier: np.ndarray
+    community: np.ndarray  # before self-training
+
+    def search(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's nearest landmarks (approximately, nearest first) and their squared distances."""
+        faiss.omp_set_num_threads(1)
+        width = self.embedding.shape[1]
+        coarse = faiss.IndexFlatL2(width)
+        coarse.add(self.embedding[:: max(len(self.embedding) // LISTS, 4 * NEIGHBOURS)])
+        index = faiss.IndexIVFFlat(coarse, width, coarse.ntotal)
+        index.add(self.embedding)
+        index.nprobe = PROBES
+        squared, found = index.search(points, NEIGHBOURS)
+        missing = found < 0
+        return np.where(missing, found[:, :1], found), np.where(missing, squared[:, :1], squared)
+
+    def place(self, found: np.ndarray, squared: np.ndarray) -> np.ndarray:
+        """Between the nearest landmark and those that lie beside it on the map, never across a gap."""
+        positions = self.position[found]
+        apart = ((positions - positions[:, :1]) ** 2).sum(axis=2)
+        weights = np.exp(-2 * apart) * ((squared[:, :1] + 1e-12) / (squared + 1e-12)) ** 2
+        return np.einsum("ij,ijk->ik", weights / weights.sum(axis=1, keepdims=True), positions)

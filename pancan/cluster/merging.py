@@ -1,0 +1,67 @@
+"""Chooses the number of clusters: too many communities are found, and the least separate are merged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pancan.cluster.graph import group_means, membership, unit_rows
+
+NOISE_DISTANCE = 0.5  # cutting one cloud of noise leaves centres closer than this share of its radius
+
+
+@dataclass(frozen=True)
+class MergeRule:
+    """separation = √(1 − cos) × cut^−cut_power × size^size_power; pairs below `threshold` are merged.
+
+    cos compares the two centres, cut is the share of the smaller one's edges that lead to the other, and
+    size is half the harmonic mean of their shares of the cells.
+    """
+
+    cut_power: float = 0.2
+    size_power: float = 0.1
+    threshold: float = 1.28
+
+
+def merge_communities(
+    labels: np.ndarray, points: np.ndarray, graph: sparse.csr_array, rule: MergeRule
+) -> np.ndarray:
+    members = membership(labels)
+    edges = (members @ graph @ members.T).toarray()
+    sizes = members.sum(axis=1).astype(np.float64)
+    moments = group_means(np.column_stack([points, (points**2).sum(axis=1)]), labels) * sizes[:, None]
+    whitening = _whitening(points)
+    groups = np.arange(len(sizes))
+    while groups.any():
+        joined = membership(groups).toarray()
+        scores = _separation(joined @ sizes, joined @ moments, joined @ edges @ joined.T, whitening, rule)
+        first, second = np.unravel_index(scores.argmin(), scores.shape)
+        if scores[first, second] >= rule.threshold:
+            break
+        groups = np.unique(np.where(groups == second, first, groups), return_inverse=True)[1]
+    return groups[labels]
+
+
+def _whitening(points: np.ndarray) -> np.ndarray:
+    """Without it, the few axes that part the lineages would make all types of one lineage look alike."""
+    variances, axes = np.linalg.eigh(np.cov(points.T))
+    return axes / np.sqrt(variances.clip(0) + variances.mean() + 1e-12)
+
+
+def _separation(
+    sizes: np.ndarray, moments: np.ndarray, edges: np.ndarray, whitening: np.ndarray, rule: MergeRule
+) -> np.ndarray:
+    means = moments / sizes[:, None]
+    centres, squares = means[:, :-1], means[:, -1]
+    directions = unit_rows(centres @ whitening)
+    angle = np.sqrt(np.maximum(1 - directions @ directions.T, 0))
+    degrees = edges.sum(axis=1) + 1e-12
+    cut = edges / np.minimum.outer(degrees, degrees) + 1e-3
+    size = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) / sizes.sum()
+    scores = angle * cut**-rule.cut_power * size**rule.size_power
+
+    spread = squares - (centres**2).sum(axis=1)
+    distances = ((centres[:, None] - centres) ** 2).sum(axis=2)
+    scores[distances <= NOISE_DISTANCE**2 * np.add.outer(spread, spread) / 2] *= 0.1
+    np.fill_diagonal(scores, np.inf)
+    return scores

@@ -1,0 +1,75 @@
+"""A fitted model: all that is needed to assign cells, as plain arrays."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pancan.cluster.correction import Correction
+from pancan.cluster.features import Components
+from pancan.cluster.graph import unit_rows, vote_shares
+from pancan.cluster.landmarks import Landmarks
+from pancan.cluster.layers import Layer, forward
+from pancan.cluster.metrics import label_entropy
+from pancan.cluster.objective import soft_assignment
+from pancan.cluster.scaling import ScaledGenes
+from pancan.cluster.source import Block, Source
+from pancan.workers import Workers
+
+
+class Assignment(NamedTuple):
+    cells: pd.DataFrame  # cluster entropy outlier x y
+    embedding: np.ndarray
+
+
+@dataclass(frozen=True)
+class Model:
+    genes: list[str]  # the names of `features.genes`, in order
+    batch_names: list[str]
+    features: Components | ScaledGenes
+    correction: Correction | None
+    encoder: list[Layer]
+    centroids: np.ndarray | None  # None where nothing was self-trained: the landmarks' communities then stand
+    landmarks: Landmarks
+    numbers: np.ndarray  # the cluster that each centroid or community stands for
+
+    def assign(self, source: Source, workers: Workers) -> Assignment:
+        embedding = np.empty((len(source), self.landmarks.embedding.shape[1]), np.float32)
+        tables = []
+        parts = workers.map(self._assign_block, source.blocks, "Assigning cells")
+        for part, rows in zip(parts, source.split(embedding), strict=True):
+            rows[:] = part.embedding
+            tables.append(part.cells)
+        return Assignment(pd.concat(tables, ignore_index=True), embedding)
+
+    def _assign_block(self, block: Block) -> Assignment:
+        block = block.take()
+        inputs = self.features.transform(block)
+        if self.correction is not None:
+            inputs = unit_rows(self.correction.apply(inputs, block.batches))
+        points = forward(self.encoder, inputs)
+        found, squared = self.landmarks.search(points)
+        if self.centroids is None:
+            soft, label = vote_shares(self.landmarks.community, found), self.landmarks.community[found[:, 0]]
+        else:
+            soft = soft_assignment(points, self.centroids)
+            label = soft.argmax(axis=1)
+        outlier = self.landmarks.outlier[found[:, 0]] | (np.diff(block.store.values().indptr) == 0)
+        x, y = self.landmarks.place(found, squared).T
+        columns = {
+            "cluster": self.numbers[label],
+            "entropy": label_entropy(soft),
+            "outlier": outlier,
+            "x": x,
+            "y": y,
+        }
+        return Assignment(pd.DataFrame(columns), points)
+
+
+def number_by_size(model: Model, assignment: Assignment) -> tuple[Model, Assignment]:
+    """Clusters are numbered from the largest; any that drew no cell come last."""
+    sizes = np.bincount(assignment.cells["cluster"], minlength=len(model.numbers))
+    rank = np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int32)
+    cells = assignment.cells.assign(cluster=rank[assignment.cells["cluster"]])
+    return replace(model, numbers=rank[model.numbers]), assignment._replace(cells=cells)

@@ -1,0 +1,69 @@
+"""The published features: scanpy's variable genes, z-scored within each batch."""
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from pancan.cluster.features import detected_genes, scaled_columns
+from pancan.cluster.graph import membership
+from pancan.cluster.source import Block
+from pancan.cohort.shards import CELL_TOTAL, log_normalise
+
+CLIP = 6
+
+
+@dataclass(frozen=True)
+class ScaledGenes:
+    genes: np.ndarray  # columns of the source
+    centre: np.ndarray  # batches x genes
+    spread: np.ndarray
+
+    def transform(self, block: Block) -> np.ndarray:
+        scores = _logged(block, self.genes).toarray()
+        scores -= self.centre[block.batches]
+        scores /= self.spread[block.batches]
+        return np.clip(scores, -CLIP, CLIP, out=scores) * block.measured[self.genes]
+
+    def for_batches(self, known: np.ndarray, sample: list[Block]) -> "ScaledGenes":
+        """For other cells. `known` gives each of their batches' row, or −1 to measure it in `sample`."""
+        centre, spread = _moments(sample, self.genes, len(known))
+        new = known[:, None] < 0
+        return replace(
+            self,
+            centre=np.where(new, centre, self.centre[known]),
+            spread=np.where(new, spread, self.spread[known]),
+        )
+
+
+def fit_scaled_genes(sample: list[Block], gene_count: int, batch_count: int) -> ScaledGenes:
+    import scanpy
+
+    logged = sparse.vstack([log_normalise(block.store.values()) for block in sample], format="csr")
+    detected = detected_genes(np.bincount(logged.indices, minlength=logged.shape[1]))
+    # Zeros that stand for a missing gene would pass for dispersion, so genes that all panels hold come first.
+    shared = detected[np.all([block.measured[detected] for block in sample], axis=0)]
+    genes = shared if len(shared) >= min(gene_count, len(detected) / 2) else detected
+    if len(genes) > gene_count:
+        with warnings.catch_warnings(action="ignore"):
+            adata = scanpy.AnnData(sparse.csr_matrix(logged[:, genes]))
+            table = scanpy.pp.highly_variable_genes(adata, n_top_genes=gene_count, inplace=False)
+        genes = genes[table["highly_variable"].to_numpy()]
+    return ScaledGenes(genes, *_moments(sample, genes, batch_count))
+
+
+def _logged(block: Block, genes: np.ndarray) -> sparse.csr_array:
+    return scaled_columns(block.store.values(), genes, CELL_TOTAL).log1p()
+
+
+def _moments(sample: list[Block], genes: np.ndarray, batch_count: int) -> tuple[np.ndarray, np.ndarray]:
+    cells, sums, squares = np.zeros((3, batch_count, len(genes)))
+    for block in sample:
+        members, logged = membership(block.batches, batch_count), _logged(block, genes).astype(np.float64)
+        cells += np.outer(members.sum(axis=1), block.measured[genes])
+        sums += members @ logged
+        squares += members @ logged.power(2)
+    centre = sums / np.maximum(cells, 1)
+    spread = np.sqrt(np.maximum(squares - cells * centre**2, 0) / np.maximum(cells - 1, 1))
+    return centre.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32)
