@@ -14,122 +14,123 @@ from scipy.special import softmax
 
 from pancan.cluster.graph import unit_rows
 
-COARSE_ANCHORS, FINE_ANCHORS, CELLS_PER_ANCHOR = 15, 60, 30
+COARSE_ANCHORS, FINE_ANCHORS, CELLS_PER_ANCHOR = 15, 80, 30
 ROUNDS = 4
 SHARPNESS = 20  # Harmony's 2 / sigma
-PRIOR_CELLS = 1  # shrinks a shift that rests on few cells
 DAMPING = 20
+
+
+class _Pieces:
+    """The cells of each batch at each anchor: how many they are, where they lie and how widely they spread."""
+
+    def __init__(
+        self, points: np.ndarray, rows: list[np.ndarray], member: np.ndarray, metric: np.ndarray
+    ) -> None:
+        self._points, self._rows, self._member, self._metric = points, rows, member, metric
+        self.counts = np.array([member[own].sum(axis=0) for own in rows]) + np.float32(1e-9)
+        self.means = np.array([member[own].T @ points[own] for own in rows]) / self.counts[..., None]
+        self._trust = self.counts / (self.counts + 1)
+
+    def anchors(self) -> np.ndarray:
+        weights = self.counts * self._trust
+        return np.einsum("bk,bkd->kd", weights / weights.sum(axis=0), self.means)
+
+    def spreads(self) -> np.ndarray:
+        """Each anchor's squared radius, within batches."""
+        between = (self.counts * self._squared(self.means)).sum(axis=0)
+        return ((self._squared(self._points) @ self._member - between) / self.counts.sum(axis=0)).clip(1e-9)
+
+    def shifts(self, anchors: np.ndarray, spreads: np.ndarray | float = np.inf) -> np.ndarray:
+        """A piece that lies further from its anchor than the radius is another population, and stays put."""
+        offsets = self.means - anchors
+        by_chance = 1 / self.counts.clip(1)
+        radii_away = (self._squared(offsets) / spreads - by_chance).clip(0, 100)
+        return offsets * (self._trust / (1 + radii_away**4))[..., None]
+
+    def moved(self, shifts: np.ndarray) -> np.ndarray:
+        points = self._points.copy()
+        for own, shift in zip(self._rows, shifts, strict=True):
+            points[own] -= self._member[own] @ shift
+        return points
+
+    def _squared(self, vectors: np.ndarray) -> np.ndarray:
+        return ((vectors @ self._metric) ** 2).sum(axis=-1)
 
 
 @dataclass(frozen=True)
 class Correction:
     metric: np.ndarray  # shrinks the directions of batch effects
     anchors: np.ndarray  # anchors x components, before the metric
+    spreads: np.ndarray
     shifts: np.ndarray  # batches x anchors x components
 
     def apply(self, points: np.ndarray, batches: np.ndarray) -> np.ndarray:
-        corrected = np.empty_like(points)
-        for batch in np.unique(batches):
-            rows = batches == batch
-            moved = own = points[rows]
+        corrected = points.copy()
+        for batch in filter(lambda batch: self.shifts[batch].any(), np.unique(batches)):
+            moved = own = points[batches == batch]
             for _ in range(ROUNDS):
-                moved = own - self.memberships(moved) @ self.shifts[batch]
-            corrected[rows] = moved
+                moved = own - _memberships(moved, self.anchors, self.metric) @ self.shifts[batch]
+            corrected[batches == batch] = moved
         return corrected @ self.metric
-
-    def memberships(self, points: np.ndarray) -> np.ndarray:
-        similarity = unit_rows(points @ self.metric) @ unit_rows(self.anchors @ self.metric).T
-        return softmax(SHARPNESS * similarity, axis=1)
 
     def for_batches(self, known: np.ndarray, points: np.ndarray, batches: np.ndarray) -> "Correction":
         """For other cells. `known` gives each of their batches' row in `shifts`, or −1 to learn it."""
         rows, moved = _batch_rows(batches, len(known)), points
         for _ in range(ROUNDS):
-            member = self.memberships(moved)
-            shifts = _shifts(*_local_means(points, member, rows), self.anchors)
-            moved = _shifted(points, member, rows, shifts)
+            pieces = _Pieces(points, rows, _memberships(moved, self.anchors, self.metric), self.metric)
+            shifts = pieces.shifts(self.anchors, self.spreads)
+            moved = pieces.moved(shifts)
         return replace(self, shifts=np.where(known[:, None, None] < 0, shifts, self.shifts[known]))
 
 
 def fit_correction(points: np.ndarray, batches: np.ndarray, batch_count: int, seed: int) -> Correction:
     rows = _batch_rows(batches, batch_count)
-    # Centring each batch lets shared populations meet however far apart they began. Only the metric is kept.
-    centred = points.copy()
-    for own in filter(len, rows):
-        centred[own] -= points[own].mean(axis=0)
-    identity = np.eye(points.shape[1], dtype=np.float32)
-    coarse = _align(points, centred, rows, identity, COARSE_ANCHORS, seed, learn_metric=True)
-    return _align(points, points, rows, coarse.metric, FINE_ANCHORS, seed, learn_metric=False)
-
-
-def _align(
-    points: np.ndarray,
-    moved: np.ndarray,
-    rows: list[np.ndarray],
-    metric: np.ndarray,
-    most_anchors: int,
-    seed: int,
-    *,
-    learn_metric: bool,
-) -> Correction:
-    directions = _spherical_means(
-        moved @ metric, np.clip(len(points) // CELLS_PER_ANCHOR, 2, most_anchors), seed
-    )
-    correction = Correction(metric, directions @ np.linalg.inv(metric), np.empty(0))
+    metric = _learn_metric(points, rows, seed)
+    anchors, moved = _first_anchors(points, metric, FINE_ANCHORS, seed), points
     for _ in range(ROUNDS):
-        member = correction.memberships(moved)
-        counts, means = _local_means(points, member, rows)
-        weights = counts**2 / (counts + PRIOR_CELLS)
-        anchors = np.einsum("bk,bkd->kd", weights / weights.sum(axis=0), means)
-        shifts = _shifts(counts, means, anchors)
-        moved = _shifted(points, member, rows, shifts)
-        if learn_metric:
-            metric = _damping_metric(
-                shifts, counts, unit_rows(anchors @ metric), np.median(points.var(axis=0))
-            )
-        correction = Correction(metric, anchors, shifts)
-    return correction
+        pieces = _Pieces(points, rows, _memberships(moved, anchors, metric), metric)
+        anchors, spreads = pieces.anchors(), pieces.spreads()
+        shifts = pieces.shifts(anchors, spreads)
+        moved = pieces.moved(shifts)
+    return Correction(metric, anchors, spreads, shifts)
 
 
-def _damping_metric(shifts: np.ndarray, counts: np.ndarray, anchors: np.ndarray, noise: float) -> np.ndarray:
-    """From the covariance of one batch's shifts at unlike anchors, to which a lone mismatch adds nothing."""
+def _learn_metric(points: np.ndarray, rows: list[np.ndarray], seed: int) -> np.ndarray:
+    """From a bold first alignment, which starts by centring each batch and is then thrown away."""
+    moved = points.copy()
+    for own in filter(len, rows):
+        moved[own] -= points[own].mean(axis=0)
+    metric = np.eye(points.shape[1], dtype=np.float32)
+    anchors, noise = _first_anchors(moved, metric, COARSE_ANCHORS, seed), np.median(points.var(axis=0))
+    for _ in range(ROUNDS):
+        pieces = _Pieces(points, rows, _memberships(moved, anchors, metric), metric)
+        anchors = pieces.anchors()
+        shifts = pieces.shifts(anchors)
+        moved = pieces.moved(shifts)
+        variances, axes = np.linalg.eigh(_shared_shifts(shifts, pieces.counts, anchors @ metric))
+        metric = (axes / np.sqrt(1 + DAMPING * variances.clip(0) / (noise + 1e-9))) @ axes.T
+    return metric
+
+
+def _shared_shifts(shifts: np.ndarray, counts: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+    """The covariance of one batch's shifts at unlike anchors, to which a lone mismatch adds nothing."""
     weighted = shifts * (counts / np.sqrt(counts.sum(axis=1, keepdims=True) * counts.sum()))[..., None]
     unlike = (anchors @ anchors.T < 0).astype(np.float32)
-    variances, axes = np.linalg.eigh(np.tensordot(weighted, unlike @ weighted, axes=([0, 1], [0, 1])))
-    return (axes / np.sqrt(1 + DAMPING * np.maximum(variances, 0) / (noise + 1e-9))) @ axes.T
+    return np.tensordot(weighted, unlike @ weighted, axes=([0, 1], [0, 1]))
 
 
-def _spherical_means(points: np.ndarray, count: int, seed: int) -> np.ndarray:
+def _memberships(points: np.ndarray, anchors: np.ndarray, metric: np.ndarray) -> np.ndarray:
+    return softmax(unit_rows(points @ metric) @ (SHARPNESS * unit_rows(anchors @ metric)).T, axis=1)
+
+
+def _first_anchors(points: np.ndarray, metric: np.ndarray, most: int, seed: int) -> np.ndarray:
     faiss.omp_set_num_threads(1)
-    means = faiss.Kmeans(
-        points.shape[1], int(count), niter=10, seed=seed, spherical=True, min_points_per_centroid=1
-    )
-    means.train(unit_rows(points))
-    return np.asarray(means.centroids)
+    count = int(np.clip(len(points) // CELLS_PER_ANCHOR, 2, most))
+    means = faiss.Kmeans(len(metric), count, niter=10, seed=seed, spherical=True, min_points_per_centroid=1)
+    means.train(unit_rows(points @ metric))
+    return means.centroids @ np.linalg.inv(metric)
 
 
 def _batch_rows(batches: np.ndarray, batch_count: int) -> list[np.ndarray]:
-    return np.split(
-        np.argsort(batches, kind="stable"), np.bincount(batches, minlength=batch_count).cumsum()[:-1]
-    )
-
-
-def _local_means(
-    points: np.ndarray, member: np.ndarray, rows: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    """How many cells each batch has at each anchor, and where they lie."""
-    counts = np.array([member[own].sum(axis=0) for own in rows]) + np.float32(1e-9)
-    return counts, np.array([member[own].T @ points[own] for own in rows]) / counts[..., None]
-
-
-def _shifts(counts: np.ndarray, means: np.ndarray, anchors: np.ndarray) -> np.ndarray:
-    return (means - anchors) * (counts / (counts + PRIOR_CELLS))[..., None]
-
-
-def _shifted(
-    points: np.ndarray, member: np.ndarray, rows: list[np.ndarray], shifts: np.ndarray
-) -> np.ndarray:
-    moved = points.copy()
-    for own, shift in zip(rows, shifts, strict=True):
-        moved[own] -= member[own] @ shift
-    return moved
+    ends = np.bincount(batches, minlength=batch_count).cumsum()
+    return np.split(np.argsort(batches, kind="stable"), ends[:-1])

@@ -69,7 +69,8 @@ def variable_genes(sample: list[Block], total: float, count: int) -> np.ndarray:
             part = scaled[block.batches == batch]
             sums = [np.bincount(part.indices, w, part.shape[1]) for w in (None, part.data, part.data**2)]
             moments[batch] = moments.get(batch, 0) + np.array([part.shape[0] * block.measured, *sums])
-    score = sum(of_batch[0] * _excess_dispersion(*of_batch) for of_batch in moments.values())
+    # By the root of their cells, so that a small batch's own markers have a say.
+    score = sum(np.sqrt(of_batch[0]) * _excess_dispersion(*of_batch) for of_batch in moments.values())
     detected = detected_genes(np.sum([of_batch[1] for of_batch in moments.values()], axis=0))
     return np.sort(detected[np.argsort(-np.asarray(score)[detected], kind="stable")[:count]])
 

@@ -26,7 +26,8 @@ def draw_map(embedding: np.ndarray, graph: sparse.csr_array, seed: int) -> np.nd
             away = position - np.roll(shuffled, shift)
             squared = _squared(away)
             push += 2 / ((0.05 + squared) * (1 + squared)) * away
-        position += (1 - epoch / EPOCHS) / PULLS * (pull + push)
+        # Pushing gently at first lets each population gather before it is walled in by the others.
+        position += (1 - epoch / EPOCHS) / PULLS * (pull + min(1, (2 * epoch / EPOCHS) ** 2) * push)
     return np.column_stack([position.real, position.imag])
 
 
