@@ -49,10 +49,9 @@ def read_gene_list(path: Path) -> list[str]:
         grid = _read_grid(path, _GENE_HEADERS)
         if _expected_in_rows(grid, _GENE_HEADERS).any():
             table = _with_header(grid, _GENE_HEADERS)
-            column = table[next(name for name in _GENE_HEADERS if name in table)]
-            fields = [field for field in column if not field.startswith("#")]
+            fields = list(table[next(name for name in _GENE_HEADERS if name in table)])
         else:
-            fields = _listed_fields(grid)
+            fields = _without_title(_listed_fields(grid))
         genes = _names_in(fields)
         if not genes:
             raise InputError("lists no genes.")
@@ -74,7 +73,8 @@ def _find_separator(lines: Sequence[str]) -> str | None:
     )
     if best and agreeing_lines(best):
         return best
-    return " " if agreeing_lines(" ") >= max(2 * len(lines) - 1, 3) else None
+    from_r = all('" ' in line for line in lines[1:])  # write.table's header may be a single field
+    return " " if agreeing_lines(" ") >= max(2 * (len(lines) - from_r) - 1, 3) else None
 
 
 def _read_grid(path: Path, expect: Collection[str]) -> pd.DataFrame:
@@ -122,7 +122,8 @@ def _parse_text(text: str, expect: Collection[str]) -> pd.DataFrame:
 def _check_size(rows: int, columns: int) -> None:
     if rows * columns > MAX_FIELDS or columns > MAX_COLUMNS:
         raise InputError(
-            f"has {rows:,} rows of {columns:,} fields; the limits are {MAX_COLUMNS:,} columns and {MAX_FIELDS:,} fields."
+            f"has {rows:,} rows of {columns:,} fields; "
+            f"the limits are {MAX_COLUMNS:,} columns and {MAX_FIELDS:,} fields."
         )
 
 
@@ -151,8 +152,9 @@ def _header_row(grid: pd.DataFrame, expect: Collection[str]) -> int:
     filled = (grid.head(HEAD_ROWS) != "").sum(axis=1)
     if hits.any():
         return filled[hits == hits.max()].idxmax()
-    full = filled >= max(filled.median() - 1, min(filled.median(), 2))
-    return (full & ~grid.head(HEAD_ROWS).iloc[:, 0].str.startswith("#")).idxmax()
+    corner = grid.head(HEAD_ROWS).iloc[:, 0]
+    full = filled + (corner == "") >= max(filled.median() - 1, min(filled.median(), 2))
+    return (full & ~corner.str.startswith("#")).idxmax()
 
 
 def _with_header(grid: pd.DataFrame, expect: Collection[str]) -> pd.DataFrame:
@@ -160,9 +162,9 @@ def _with_header(grid: pd.DataFrame, expect: Collection[str]) -> pd.DataFrame:
     header, rows = grid.loc[position], grid.loc[position + 1 :]
     rows = rows[(rows != header).any(axis=1)]  # pasted tables repeat their header
     rows = rows.loc[:, (header != "") | (rows != "").any(axis=0)]
-    spelling = {column_key(name): name for name in expect}
-    names = [name.lstrip("# ") for name in header[rows.columns]]
-    names = [spelling.get(column_key(name), name) for name in _aligned(names, rows)]
+    names = _aligned([name.lstrip("# ") for name in header[rows.columns]], rows)
+    spelling = {column_key(name): name for name in expect if name not in names}
+    names = [name if name in expect else spelling.get(column_key(name), name) for name in names]
     if twice := [name for name in expect if names.count(name) > 1]:
         raise InputError(f"the column '{twice[0]}' appears twice.")
     table = rows.set_axis(names, axis=1).reset_index(drop=True)
@@ -200,11 +202,20 @@ def _is_prose(field: str) -> bool:
     return len(words) > 1 and any(re.fullmatch(r"[^\W\d]*[^\WA-Z\d]:?", word) for word in words)
 
 
+def _without_title(fields: list[str]) -> list[str]:
+    return (
+        fields
+        if "".join(fields).islower()
+        else list(dropwhile(lambda field: _is_prose(_bare(field)), fields))
+    )
+
+
+def _bare(field: str) -> str:
+    return re.sub(r"#.*|\s\(.*\)", "", field)
+
+
 def _names_in(fields: list[str]) -> list[str]:
-    """Prose is a title where it comes first, and a mistake anywhere else."""
-    fields = [bare for field in fields if (bare := re.sub(r"#.*|\s\(.*\)", "", field).strip())]
-    if not "".join(fields).islower():
-        fields = list(dropwhile(_is_prose, fields))
-        if stray := next(filter(_is_prose, fields), None):
-            raise InputError(f"'{stray}' is not a gene. Remove it, or start its line with #.")
+    fields = list(map(_bare, fields))
+    if not "".join(fields).islower() and (stray := next(filter(_is_prose, fields), None)):
+        raise InputError(f"'{stray}' is not a gene. Remove it, or start its line with #.")
     return [name for field in fields for name in _NAME.findall(field)]

@@ -20,7 +20,7 @@ from pancan.store.atomic import atomic_path
 BLOCK_ENTRIES = 8_000_000
 BLOCK_CELLS = 5_000
 PART_ENTRIES = 16_000_000
-NEARLY_EMPTY = 100  # entries; such barcodes do not count toward BLOCK_CELLS
+NEARLY_EMPTY = 40  # entries; a barcode with fewer counts as only part of a cell toward BLOCK_CELLS
 
 
 class Array(Protocol):
@@ -118,7 +118,9 @@ def row_sizes(slabs: Sequence[Slab], cells: int) -> np.ndarray:
 
 def plan_blocks(slabs: Sequence[Slab], sizes: np.ndarray, width: int) -> list[Block]:
     """Blocks of about equal work. Their bounds depend on the matrix alone, not on its format."""
-    costs = np.where(sizes < NEARLY_EMPTY, sizes + 1, np.maximum(sizes, BLOCK_ENTRIES // BLOCK_CELLS))
+    costs = np.maximum(
+        sizes + 1, np.minimum(sizes, NEARLY_EMPTY) * BLOCK_ENTRIES // (NEARLY_EMPTY * BLOCK_CELLS)
+    )
     return [
         Block([slab for slab in slabs if slab.first < stop and start < slab.end], start, stop, width)
         for start, stop in even_spans(costs, BLOCK_ENTRIES)
@@ -143,7 +145,9 @@ def spill(matrix: sparse.csr_array, first: int, stem: Path) -> Slab:
 
 def spill_entries(cells: np.ndarray, features: np.ndarray, values: np.ndarray, stem: Path) -> Slab:
     first = int(cells.min())
-    return spill(sparse.csr_array((values.astype(np.float32), (cells - first, features))), first, stem)
+    rows = sparse.csr_array((values.astype(np.float32), (cells - first, features)))
+    rows.eliminate_zeros()
+    return spill(rows, first, stem)
 
 
 def sparse_parts(slab: Slab, *, rows_are_cells: bool) -> list[Part]:

@@ -10,9 +10,9 @@ from scipy import sparse
 
 from pancan.cohort.blocks import Block, Part, Slab, plan_blocks, row_sizes
 from pancan.cohort.genes import GeneMap
+from pancan.cohort.kinds import check_values, sample_kind, tally_scales, to_linear
 from pancan.cohort.shards import write_shard
 from pancan.cohort.survey import Survey
-from pancan.cohort.values import check_values, sample_kind, tally_scales, to_linear
 from pancan.files import blaming
 from pancan.reference.identity import UNMAPPED
 

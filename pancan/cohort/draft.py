@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +16,9 @@ from pancan.cohort.labels import as_labels
 from pancan.cohort.loading import open_source, scratch_folder
 from pancan.cohort.metadata import join_metadata
 from pancan.cohort.readers.archives import unpack
-from pancan.cohort.readers.finding import Format, find_matrices, find_matrix, plain_name, tables_beside
+from pancan.cohort.readers.finding import Format, find_matrices, find_matrix
+from pancan.cohort.readers.names import plain_name, tables_beside
+from pancan.cohort.readers.text import is_text_matrix
 from pancan.cohort.result import NORMAL
 from pancan.cohort.vocabulary import recognised_tissue
 from pancan.errors import InputError
@@ -126,7 +129,7 @@ def _entry(name: str, path: Path, member: str | None, scratch: Path, cancer: str
         entry.comments.append(f"This file cannot be read as it stands: {error}")
         return entry
     ids, cells = cells.index.astype(str), cells.reset_index(drop=True)
-    for table in tables_beside(path):
+    for table in filterfalse(is_text_matrix, tables_beside(path)):
         with suppress(InputError):
             joined, _ = join_metadata(table, (), ids, name)
             if 2 * joined.notna().any(axis=1).sum() > len(ids) and _propose(joined).fields:
@@ -149,12 +152,15 @@ def _propose(cells: pd.DataFrame) -> _Entry:
             if labels and (role != "tissue" or any(map(recognised_tissue, labels))):
                 proposal.fields[f"{role}_column"] = str(name)
                 break
-    for name in (name for name in cells if name != proposal.fields.get("tissue_column")):
-        if re.search("type|malig|annot|label|pred", column_key(name)):
-            if calls := list(filter(_MALIGNANT_LABEL.fullmatch, as_labels(cells[name]).categories)):
-                proposal.comments += [f"malignant_column: {name}", f"malignant_values: [{', '.join(calls)}]"]
-                break
+    for name in filter(_may_hold_calls, cells.columns.drop(proposal.fields.get("tissue_column") or [])):
+        if calls := list(filter(_MALIGNANT_LABEL.fullmatch, as_labels(cells[name]).categories)):
+            proposal.comments += [f"malignant_column: {name}", f"malignant_values: [{', '.join(calls)}]"]
+            break
     return proposal
+
+
+def _may_hold_calls(column: str) -> bool:
+    return bool(re.search("type|malig|annot|label|pred", column_key(column)))
 
 
 def _as_yaml(entry: _Entry) -> str:

@@ -86,9 +86,10 @@ def _map_features(joined_names: str, joined_ids: str, gene_flags: bytes) -> Gene
     rows[usable] = resolve_genes(names[usable], ids[usable])
     is_mapped = rows != UNMAPPED
     if is_mapped.sum() < max(FEWEST_GENES, LOWEST_MAPPING_RATE * usable.sum()):
+        others = ", ".join(names[usable & ~is_mapped][:3]) or "nothing"
         raise InputError(
             f"only {is_mapped.sum():,} of its {usable.sum():,} features are human genes. Others are called "
-            f"{', '.join(names[usable & ~is_mapped][:3]) or 'nothing'}; symbols, Ensembl ids or Entrez ids are needed."
+            f"{others}; symbols, Ensembl ids or Entrez ids are needed."
         )
     is_mito = is_mapped & _mitochondrial_genes()[rows]
     is_mito[usable & ~is_mapped] = _matching(_MITOCHONDRIAL, names[usable & ~is_mapped])
@@ -105,18 +106,19 @@ def _matching(pattern: str, names: np.ndarray) -> np.ndarray:
 
 
 def _require_human(names: np.ndarray, foreign: np.ndarray) -> None:
-    """In capitals, most mouse symbols would map to human genes without a sign of trouble."""
+    """Most mouse symbols differ from the human ones only in letter case, and would map without a sign."""
     some = names[:: max(len(names) // 2_000, 1)]
-    if len(names) < len(foreign) / 4:
-        examples = foreign
-    elif 2 * len(examples := np.array(list(filter(_MOUSE_SYMBOL.match, some)))) <= len(some):
-        examples = np.array(list(filter(_MOUSE_ONLY.fullmatch, some)))
-        if len(examples) <= len(some) / 50:
-            return
-    raise InputError(
-        f"its genes ({', '.join(examples[:3])}) are those of a mouse or another species that is not human. "
-        "Marker discovery needs human genes; `pancan cluster` takes any species."
+    mouse_cased, mouse_only = (
+        list(filter(_MOUSE_SYMBOL.match, some)),
+        list(filter(_MOUSE_ONLY.fullmatch, some)),
     )
+    signs = ((list(foreign), 4 * len(names)), (mouse_cased, len(some) / 2), (mouse_only, len(some) / 50))
+    for examples, tolerated in signs:
+        if len(examples) > tolerated:
+            raise InputError(
+                f"its genes ({', '.join(examples[:3])}) are not human, but of a mouse or another species. "
+                "Marker discovery needs human genes; `pancan cluster` takes any species."
+            )
 
 
 def _notes(

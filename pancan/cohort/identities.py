@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from pancan.cohort.entry import Dataset
 from pancan.cohort.labels import as_labels, relabel
-from pancan.cohort.manifest import Dataset
 from pancan.cohort.vocabulary import fold
 from pancan.errors import InputError
 from pancan.reference.organs import organ_of

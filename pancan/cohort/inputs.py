@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pancan.cohort.manifest import Dataset
+from pancan.cohort.entry import Dataset
 from pancan.cohort.readers.finding import find_matrix
 from pancan.files import blaming, require_file
 

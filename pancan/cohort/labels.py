@@ -7,7 +7,8 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from pancan.cohort.manifest import Dataset, raise_all
+from pancan.cohort.entry import Dataset
+from pancan.cohort.manifest import raise_all
 from pancan.cohort.result import MALIGNANT, NORMAL, TUMOUR, UNKNOWN
 from pancan.cohort.vocabulary import cancer_name, fold, recognised_tissue
 from pancan.errors import InputError, suggest

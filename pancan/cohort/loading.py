@@ -36,7 +36,7 @@ def open_source(path: Path, scratch: Path, *, member: str | None = None, genome:
 
 
 def locate(path: Path, scratch: Path, member: str | None = None) -> Found:
-    """The matrix itself, unpacked if it lies in an archive, or in an archive within one as GEO serves them."""
+    """The matrix itself, unpacked if it lies in an archive, or in one within another as GEO serves them."""
     found = find_matrix(path, member)
     for inner_member in (member, None):
         if found.format is Format.ARCHIVE:

@@ -1,18 +1,16 @@
 """The manifest: which files make up a cohort, and what their cells are."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import yaml
-from pydantic import AfterValidator, BeforeValidator, StringConstraints, model_validator
 
-from pancan.cohort.settings import value_kind
-from pancan.cohort.vocabulary import cancer_name, fold, known_organ, tissue_kind
+from pancan.cohort.entry import Dataset, Text
+from pancan.cohort.vocabulary import fold
 from pancan.errors import InputError
 from pancan.files import blaming, read_text, require_file
 from pancan.options import Options
@@ -20,106 +18,6 @@ from pancan.spreadsheets import read_table
 
 if TYPE_CHECKING:
     from anndata import AnnData
-
-_ALTERNATIVES = [(role, f"{role}_column") for role in ("cancer", "patient", "tissue", "batch")]
-_ALTERNATIVES += [("path", "url"), ("metadata", "metadata_url")]
-_NEEDS = {
-    "malignant_column": "malignant_values",
-    "malignant_values": "malignant_column",
-    "unknown_values": "malignant_column",
-    "keep_column": "keep_values",
-    "keep_values": "keep_column",
-    "tumour_values": "tissue_column",
-    "normal_values": "tissue_column",
-    "metadata_sha256": "metadata_url",
-}
-
-
-def _text(value: Any) -> Any:
-    return " ".join(str(value).split()) if isinstance(value, str | int | float) else value
-
-
-def _list(value: Any) -> Any:
-    """A sample sheet holds a list in one field."""
-    if isinstance(value, str | int | float):
-        return [item.strip(" '\"") for item in re.split("[|;]", str(value).strip("[]")) if item.strip()]
-    return value
-
-
-def _path(value: Any) -> Any:
-    return Path(value.strip().replace("\\", "/")).expanduser() if isinstance(value, str) else value
-
-
-Text = Annotated[str, StringConstraints(min_length=1, max_length=200), BeforeValidator(_text)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_list)]
-File = Annotated[Path, BeforeValidator(_path)]
-Url = Annotated[str, StringConstraints(strip_whitespace=True, pattern="^https?://")]
-Checksum = Annotated[
-    str, StringConstraints(strip_whitespace=True, to_lower=True, pattern="^[0-9a-fA-F]{64}$")
-]
-
-
-class Dataset(Options):
-    """One entry of a manifest. docs/input.md explains each field."""
-
-    name: Text
-    path: File | None = None
-    url: Url | None = None
-    sha256: Checksum | None = None
-    member: Text | None = None
-    genome: Text | None = None
-    layer: Text | None = None
-    values: Annotated[Text, AfterValidator(value_kind)] | None = None
-    metadata: File | None = None
-    metadata_url: Url | None = None
-    metadata_sha256: Checksum | None = None
-    metadata_member: Text | None = None
-    study: Text | None = None
-    cancer: Annotated[Text, AfterValidator(cancer_name)] | None = None
-    cancer_column: Text | None = None
-    organ: Annotated[Text, AfterValidator(known_organ)] | None = None
-    patient: Text | None = None
-    patient_column: Text | None = None
-    tissue: Annotated[Text, AfterValidator(tissue_kind)] | None = None
-    tissue_column: Text | None = None
-    tumour_values: Texts = ()
-    normal_values: Texts = ()
-    batch: Text | None = None
-    batch_column: Text | None = None
-    cell_type_column: Text | None = None
-    malignant_column: Text | None = None
-    malignant_values: Texts = ()
-    unknown_values: Texts = ()
-    keep_column: Text | None = None
-    keep_values: Texts = ()
-    notes: str | None = None
-
-    @model_validator(mode="after")
-    def _check_together(self) -> Self:
-        given = {name for name, value in self if value}
-        problems = [
-            f"give {one} or {other}, not both" for one, other in _ALTERNATIVES if {one, other} <= given
-        ]
-        problems += [
-            f"{name} needs {other}" for name, other in _NEEDS.items() if name in given and other not in given
-        ]
-        if not {"cancer", "cancer_column"} & given:
-            problems.append("cancer or cancer_column is required")
-        if problems:
-            raise ValueError("; ".join(problems))
-        return self
-
-    @property
-    def origin(self) -> object:
-        """What a message about its data should name."""
-        return self.path or self.name
-
-    @property
-    def columns(self) -> dict[str, str]:
-        """The columns that it names, by role."""
-        return {
-            name.removesuffix("_column"): value for name, value in self if name.endswith("_column") and value
-        }
 
 
 @dataclass(frozen=True)
@@ -197,7 +95,7 @@ def raise_all(problems: list[str]) -> None:
 def _read_document(path: Path) -> object:
     if path.suffix.lower() in (".yaml", ".yml", ".json"):
         try:
-            return yaml.load(read_text(path).expandtabs(2), _TextLoader)
+            return yaml.load(read_text(path).replace("\xa0", " ").expandtabs(2), _TextLoader)
         except yaml.YAMLError as error:
             raise InputError(f"is not valid YAML: {' '.join(str(error).split())}") from None
     if path.suffix.lower() in (".h5ad", ".h5", ".loom", ".mtx"):

@@ -56,7 +56,7 @@ def _match_ids(table: pd.DataFrame, ids: pd.Index, dataset: str) -> tuple[pd.Dat
         column = max(hits, key=hits.__getitem__)
         own = _own_rows(table[table[column] != ""], column, dataset, respell, cells)
         rows = respell(pd.Index(own[column])).get_indexer(cells)
-        if (matched := np.count_nonzero(rows >= 0)) > most:
+        if (matched := int(np.sum(rows >= 0))) > most:
             best, most = (own, rows), matched
         if 2 * most > min(len(ids), len(own)):
             break
@@ -79,7 +79,7 @@ def _some(column: pd.Series) -> pd.Index:
 
 
 def _spellings(dataset: str) -> Iterator[Respell]:
-    """Exact ids come first. R turns dashes into dots, and merging adds the sample's name or drops the `-1`."""
+    """Exact ids come first. R turns dashes into dots; merging adds the sample's name or drops the `-1`."""
 
     def loose(ids: pd.Index) -> pd.Index:
         return ids.str.casefold().str.replace(r"[-._:]", "-", regex=True)

@@ -47,7 +47,7 @@ def judge_cells(cells: pd.DataFrame, settings: QCSettings, genes_measured: int) 
     max_mito = settings.max_mito_share or _max_mito(mito[sound])
     dying = sound & (mito > max_mito)
     if settings.max_mito_share is None and dying.any():
-        # Tumour and gut cells can be rich in mitochondria. A cell that is leaking has also lost its other genes.
+        # Tumour and gut cells can be rich in mitochondria. A leaking cell has lost other genes too.
         dying &= (genes < np.median(genes[sound]) / 2) | (mito > MOSTLY_MITO)
     removed = {"empty": empty, "other_species": foreign, "few_genes": few_genes, "high_mito": dying}
     figures = {"min_genes": min_genes, "min_total": min_total, "max_mito_share": max_mito}
@@ -62,7 +62,7 @@ def _usual_min_genes(genes_measured: int) -> int:
 
 
 def _min_genes(total: np.ndarray, genes: np.ndarray, genes_measured: int) -> int:
-    """Lower for shallow data and small panels; higher for plates, where a failed well still shows 200 genes."""
+    """Lower for shallow data and small panels; higher for plates, where a failed well shows 200 genes."""
     if not total.any():
         return 0
     # Weighting by counts finds a good cell even among a million empty droplets.

@@ -21,16 +21,16 @@ _KINDS = {
 
 class QCSettings(Options):
     min_genes: int | None = Field(
-        None, ge=1, description="Fewest genes in a cell. Default: chosen for each dataset."
+        default=None, ge=1, description="Fewest genes in a cell. Default: chosen for each dataset."
     )
     max_mito_share: float | None = Field(
-        None,
+        default=None,
         gt=0,
         le=1,
         description="Largest mitochondrial share of a cell. Default: chosen for each dataset.",
     )
     min_shared_genes: int = Field(
-        500, ge=1, description="Fewest genes that a dataset must share with the others."
+        default=500, ge=1, description="Fewest genes that a dataset must share with the others."
     )
 
 

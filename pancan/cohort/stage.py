@@ -122,7 +122,7 @@ def _finish(
     survey: Survey, plan: Plan, done: list[tuple[Conversion, Converted]], settings: QCSettings
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """One dataset's kept cells, and its row of `Cohort.datasets`."""
-    _require_one_scale(survey, sum(converted.scales for _, converted in done))
+    _require_one_scale(survey, np.sum([converted.scales for _, converted in done], axis=0))
     cells = _stacked(
         [result.cells.assign(shard=constant(job.target.name, len(result.cells))) for job, result in done]
     )

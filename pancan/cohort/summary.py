@@ -7,9 +7,10 @@ import numpy as np
 
 from pancan.cohort.blocks import plan_blocks, row_sizes
 from pancan.cohort.genes import map_features
+from pancan.cohort.kinds import check_values, sample_kind
 from pancan.cohort.loading import open_source, read_slabs, scratch_folder
 from pancan.cohort.readers.source import Matrix
-from pancan.cohort.values import check_values, choose_matrix, sample_kind
+from pancan.cohort.values import choose_matrix
 from pancan.errors import InputError
 from pancan.files import blaming
 

@@ -13,11 +13,12 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.blocks import Part
+from pancan.cohort.entry import Dataset
 from pancan.cohort.genes import GeneMap, check_overlap, map_features
 from pancan.cohort.inputs import downloaded
 from pancan.cohort.labels import Labels, find_columns, label_cells, listed
 from pancan.cohort.loading import locate, open_source
-from pancan.cohort.manifest import Dataset, Manifest
+from pancan.cohort.manifest import Manifest
 from pancan.cohort.metadata import join_metadata, read_metadata
 from pancan.cohort.readers.finding import Format, find_matrix
 from pancan.cohort.readers.source import MAIN, Source
@@ -150,7 +151,8 @@ def _label(entry: Dataset, source: Source, scratch: Path) -> Labels:
     table = entry.metadata
     if entry.path and entry.metadata_member:
         table = locate(entry.path, scratch, entry.member).path.with_name(entry.metadata_member)
-    annotations, notes = source.cells.reset_index(drop=True), []
+    annotations = source.cells.reset_index(drop=True)
+    notes: list[str] = []
     if table is not None:
         joined, notes = join_metadata(table, entry.columns.values(), _ids(source), entry.name)
         annotations = pd.concat([annotations.drop(columns=joined.columns, errors="ignore"), joined], axis=1)

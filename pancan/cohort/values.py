@@ -1,23 +1,28 @@
-"""What a matrix holds, read from its values, and the way back to a linear scale."""
+"""Which of a file's matrices to use, and its values on a linear scale."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
-from pancan.cohort.blocks import BLOCK_CELLS, Block, Slab
+from pancan.cohort.kinds import (
+    SAMPLE_CELLS,
+    are_counts,
+    check_values,
+    detect_kind,
+    find_fault,
+    rich_rows,
+    to_linear,
+)
 from pancan.cohort.readers.source import MAIN, Matrix
-from pancan.cohort.settings import COUNTS, LOG_BASES, TPM_LIKE, value_kind
+from pancan.cohort.settings import value_kind
 from pancan.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
-SAMPLE_CELLS = 90
-SAMPLE_RUNS = 3
-LARGEST_LOG = 21  # a little over log2 of a million
 _COUNT_LAYER = re.compile(r"(layers/)?(raw_?)?(umi_?)?(counts?|umis?|raw)(_?(rna|raw))?", re.IGNORECASE)
 _FRACTION_LAYER = re.compile(r"spliced|ambiguous|spanning|nascent|mature|velocity|^M[su]$", re.IGNORECASE)
 
@@ -40,7 +45,7 @@ def linear_matrix(
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     check_values(matrix.data)
-    rich = _rich_rows(np.diff(matrix.indptr))
+    rich = rich_rows(np.diff(matrix.indptr))
     sample = matrix[rich[:: max(len(rich) // SAMPLE_CELLS, 1)]]
     matrix = to_linear(matrix, detect_kind(sample, values and value_kind(values))[0])
     return (
@@ -61,144 +66,20 @@ def choose_matrix(matrices: Mapping[str, Matrix], layer: str | None, *, most_gen
         if name is None:
             raise InputError(f"has no layer '{layer}'. {suggest(layer, matrices)}")
     else:
-        # A layer of unknown meaning may hold anything, so it is never chosen over X.
-        known = [name for name in matrices if name == MAIN or _COUNT_LAYER.fullmatch(name)]
-        others = [
-            name for name in matrices if not _FRACTION_LAYER.search(name) and _are_counts(matrices[name].peek)
-        ]
-        usable = [name for name in known if not _fault(matrices[name].peek)] or others or list(matrices)[:1]
-        needed = most_genes * max(len(matrices[name].features) for name in usable) / 2
-        wide = [name for name in usable if len(matrices[name].features) >= needed]
-        name = max(
-            wide,
-            key=lambda name: (
-                _are_counts(matrices[name].peek),
-                most_genes * len(matrices[name].features),
-                "count" in name.lower(),
-            ),
-        )
+        name = _best_matrix(matrices, most_genes)
     check_values(matrices[name].peek)
     return name
 
 
-def check_values(values: np.ndarray) -> None:
-    if fault := _fault(values):
-        raise InputError(fault)
-
-
-def sample_kind(
-    slabs: Sequence[Slab], sizes: np.ndarray, is_gene: np.ndarray, declared: str | None
-) -> tuple[str, list[str]]:
-    """`detect_kind` for a matrix on disk, from a few runs of cells. `sizes` is zero for unwanted cells."""
-    rich = _rich_rows(sizes)
-    runs = [run[: SAMPLE_CELLS // SAMPLE_RUNS] for run in np.array_split(rich, min(SAMPLE_RUNS, len(rich)))]
-    runs = [run[run < run[0] + BLOCK_CELLS] for run in runs]
-    cells = [
-        Block(list(slabs), int(run[0]), int(run[-1]) + 1, len(is_gene)).read()[run - run[0]] for run in runs
+def _best_matrix(matrices: Mapping[str, Matrix], most_genes: bool) -> str:
+    # A layer of unknown meaning may hold anything, so it is never chosen over a usable X.
+    known = [name for name in matrices if name == MAIN or _COUNT_LAYER.fullmatch(name)]
+    others = [
+        name for name in matrices if not _FRACTION_LAYER.search(name) and are_counts(matrices[name].peek)
     ]
-    sample = sparse.vstack(cells, format="csr")
-    check_values(sample.data)
-    return detect_kind(sample if is_gene.all() else sample[:, is_gene], declared)
-
-
-def detect_kind(sample: sparse.csr_array, declared: str | None = None) -> tuple[str, list[str]]:
-    """The kind of values in some whole cells, with a note if it had to be assumed.
-
-    A declared kind settles what the values leave open, and is refused where they contradict it.
-    """
-    kind, certain = _read_kind(sample.astype(np.float64))
-    if declared is None:
-        return kind, [] if certain else [f"The values were taken to be {kind}; set `values` if they are not."]
-    if certain and LOG_BASES.get(declared) != LOG_BASES.get(kind):
-        raise InputError(f"`values` says {declared}, but the values are {kind}. Correct it or leave it out.")
-    return declared, []
-
-
-def to_linear(matrix: sparse.csr_array, kind: str) -> sparse.csr_array:
-    if kind not in LOG_BASES:
-        return matrix
-    if matrix.data.max(initial=0) > 2 * LARGEST_LOG / np.log2(LOG_BASES[kind]):
-        raise InputError(f"has values up to {matrix.data.max():,.0f}, which cannot be on a {kind} scale.")
-    data = np.expm1(matrix.data * matrix.dtype.type(np.log(LOG_BASES[kind])))
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def tally_scales(matrix: sparse.csr_array) -> np.ndarray:
-    """How many cells hold whole numbers only, and how many hold small fractions only, as logarithms do."""
-    rich = np.diff(matrix.indptr) >= 100
-    is_whole = matrix.data == np.rint(matrix.data)
-    if is_whole.all() or not rich.any():
-        return np.array([rich.sum(), 0])
-
-    def row_means(flags: np.ndarray) -> np.ndarray:
-        return (
-            sparse.csr_array((flags, matrix.indices, matrix.indptr), matrix.shape).sum(axis=1)[rich]
-            / np.diff(matrix.indptr)[rich]
-        )
-
-    whole, large = row_means(is_whole), row_means(matrix.data > LARGEST_LOG)
-    return np.array([(whole == 1).sum(), ((whole < 0.02) & (large == 0)).sum()])
-
-
-def _fault(values: np.ndarray) -> str | None:
-    lowest, highest = values.min(initial=0), values.max(initial=0)
-    if not np.isfinite(lowest + highest):
-        return "holds missing (NaN) or infinite values."
-    if lowest < 0:
-        return "holds negative values, so it is scaled or corrected. Give counts, TPM or log values, in `layer` if need be."
-    return None
-
-
-def _are_counts(values: np.ndarray) -> bool:
-    """Reads shared between genes leave some counts fractional; but log2 of a count is often whole too."""
-    whole = np.count_nonzero(values == np.rint(values))
-    is_large = values.max(initial=0) > LARGEST_LOG
-    return not _fault(values) and (whole == len(values) or (is_large and 2 * whole > len(values)))
-
-
-def _read_kind(sample: sparse.csr_array) -> tuple[str, bool]:
-    sample.eliminate_zeros()
-    if _are_counts(sample.data):
-        is_rounded_tpm = sample.shape[0] > 2 and np.allclose(sample.sum(axis=1), 1e6, rtol=0.01)
-        return (TPM_LIKE if is_rounded_tpm else COUNTS), sample.nnz > 0
-    if sample.data.max() > LARGEST_LOG:
-        return TPM_LIKE, True
-    logs = {
-        kind: to_linear(sample, kind) for kind, base in LOG_BASES.items() if base ** sample.data.max() < 1e9
-    }
-    scales = {**logs, TPM_LIKE: sample}
-    for error_of in (_spread_of_totals, _distance_from_multiples):
-        errors = {kind: error_of(matrix) for kind, matrix in scales.items()}
-        best, *others = sorted(errors, key=errors.__getitem__)
-        if errors[best] < 0.02 and all(errors[other] > 5 * errors[best] + 1e-5 for other in others):
-            return best, True
-    if np.mean(sample.data == np.rint(sample.data)) > 0.5:
-        return COUNTS, False
-    totals = {kind: matrix.sum(axis=1) for kind, matrix in logs.items()}
-    # With some genes cut, cells sum to a little under their round total, and never to over TPM's million.
-    fitting = [kind for kind in logs if _are_just_under_round(totals[kind])]
-    possible = [kind for kind in logs if np.median(totals[kind]) < 1.05e6]
-    return (*fitting, *possible, "log2")[0], False
-
-
-def _spread_of_totals(matrix: sparse.csr_array) -> float:
-    """Near zero if all cells were scaled to one total."""
-    low, high = np.percentile(matrix.sum(axis=1), [10, 90])
-    return high / low - 1 if matrix.shape[0] > 2 and low else np.inf
-
-
-def _distance_from_multiples(matrix: sparse.csr_array) -> float:
-    """Near zero if cells' two smallest values are as 1 to 2, as scaled counts are, however few genes remain."""
-    rows = (np.unique(row) for row in np.split(matrix.data, matrix.indptr[1:-1]))
-    distances = [abs(row[1] / row[0] - 2) for row in rows if len(row) > 2]
-    return float(np.quantile(distances, 0.4)) if distances else np.inf
-
-
-def _are_just_under_round(totals: np.ndarray) -> bool:
-    middle, high = np.percentile(totals, [50, 95])
-    return high <= 1.01 * 10 ** np.ceil(np.log10(middle / 1.01)) <= 1.6 * middle
-
-
-def _rich_rows(sizes: np.ndarray) -> np.ndarray:
-    """The emptiest cells say little."""
-    return np.flatnonzero(sizes >= sizes.max() / 10)
+    usable = [name for name in known if not find_fault(matrices[name].peek)] or others or list(matrices)[:1]
+    widths = {name: len(matrices[name].features) if most_genes else 0 for name in usable}
+    wide = [name for name in usable if widths[name] >= max(widths.values()) / 2]
+    return max(
+        wide, key=lambda name: (are_counts(matrices[name].peek), widths[name], "count" in name.lower())
+    )

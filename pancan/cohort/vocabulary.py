@@ -1,6 +1,7 @@
 """The many ways in which people write a tissue, a cancer or an organ."""
 
 import re
+from unicodedata import normalize
 
 from pancan.cohort.result import NORMAL, PAN_CANCER, TUMOUR
 from pancan.errors import InputError, suggest
@@ -18,8 +19,8 @@ _TRUTHS = {"yes": "true", "no": "false"}
 
 
 def fold(label: str) -> str:
-    """The same for labels that differ only in letter case, spacing or the spelling of tumour."""
-    folded = " ".join(label.split()).casefold().replace("tumor", "tumour")
+    """The same for labels that differ only in letter case, spacing, a full stop or the spelling of tumour."""
+    folded = " ".join(normalize("NFKC", label).split()).casefold().rstrip(".").replace("tumor", "tumour")
     return _TRUTHS.get(folded, folded)
 
 

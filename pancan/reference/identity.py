@@ -181,4 +181,4 @@ def _rows_by_name(fields: list[str]) -> dict[str, list[int]]:
         if field:
             for name in set(field.upper().split("|")):
                 rows[name].append(row)
-    return dict(rows)
+    return {name: genes for name, genes in rows.items() if not name.isdecimal()}

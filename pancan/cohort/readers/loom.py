@@ -1,4 +1,4 @@
-"""Loom files: dense genes by cells. Read directly, as loompy compiles code on import and loads whole layers."""
+"""Loom files: dense genes by cells. Read directly, as anndata's reader loads every layer whole."""
 
 import h5py
 import pandas as pd

@@ -37,6 +37,7 @@ from pancan.spreadsheets import column_key
 
 FEWEST_COLUMNS = 5
 LONG_BATCH_LINES = 2_000_000
+_TOTALS_LINE = re.compile(r'"?(grand )?(total|sum)s?"?[\t,;]', re.IGNORECASE)
 _GENE_LIKE = re.compile(r"ENS[A-Z]*G\d|^(gene|feature)", re.IGNORECASE)
 _CELL_LIKE = re.compile(r"[ACGT]{8}|^(cell|spot)", re.IGNORECASE)
 
@@ -63,7 +64,7 @@ def read_text_matrix(path: Path, stem: Path) -> Source:
 
 
 def is_text_matrix(path: Path) -> bool:
-    """Whether genes meet numbers in its first lines. Annotations and lists of features have one or the other."""
+    """Whether genes meet numbers in its first lines. Tables of annotations have only one of the two."""
     with suppress(InputError), blaming(path):
         layout = find_layout(path)
         if layout.long_columns:
@@ -98,6 +99,8 @@ def _read_lines(path: Path, layout: TextLayout, stem: Path) -> tuple[pd.DataFram
 def _parsed_batches(path: Path, layout: TextLayout) -> Iterator[tuple[list[list[str]], sparse.csr_array]]:
     """The labels and the values of some lines at a time."""
     for batch in line_batches(path, layout.first_line):
+        if _TOTALS_LINE.match(batch[max(batch)]) and len(batch) > 1:
+            batch.popitem()
         lines = (
             [re.sub(" +", " ", line.lstrip()) for line in batch.values()]
             if layout.separator == " "
@@ -130,7 +133,7 @@ def _lean_to_genes_in_rows(labels: pd.DataFrame, across: list[str] | None) -> fl
 
 def _gene_likeness(names: Sequence[str]) -> float:
     """From -1, where all look like cells, to 1."""
-    some = names[:: max(len(names) // 500, 1)]
+    some = [name for name in names[:: max(len(names) // 500, 1)] if not name.isdecimal()]
     votes = [
         1 if row >= 0 or _GENE_LIKE.search(name) else -bool(_CELL_LIKE.search(name))
         for name, row in zip(some, resolve_genes(some), strict=True)

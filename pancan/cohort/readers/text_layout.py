@@ -19,8 +19,10 @@ HEAD_LINES = 30
 BATCH_CHARACTERS = 2**21
 _PROBED_FIELDS = 12  # label columns are sought among these
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|-?inf|nan?|", re.IGNORECASE)
-GENE_WORD = re.compile(r"(gene|feature|symbol|ensembl|entrez|hgnc|hugo)[a-z]*")
-CELL_WORD = re.compile(r"(cell|barcode|spot)[a-z]*")
+GENE_WORD = re.compile(
+    r"(gene|feature|symbol|ensembl|entrez|hgnc|hugo)(s|gene)?(id|name|symbol|type|length)?s?"
+)
+CELL_WORD = re.compile(r"(cell|barcode|spot)(id|name|index|barcode)?s?")
 _ANNOTATIONS = re.compile(rf"{GENE_WORD.pattern}|length|start|end|cluster|batch|patient|sample")
 # A long table's columns for cell, gene and value, best first.
 _LONG_COLUMNS = (
@@ -119,12 +121,13 @@ def _long_columns(header: list[str]) -> list[int] | None:
 def _label_count(first: list[str], body: list[list[str]], width: int) -> int:
     columns = list(zip(*(row[:_PROBED_FIELDS] for row in body if len(row) == width), strict=True))
     worded = [2 * sum(not _NUMBER.fullmatch(field) for field in column) > len(column) for column in columns]
-    count = max((position + 1 for position, is_text in enumerate(worded) if is_text), default=0)
-    if not count and (len(first) < width or _is_corner(first[0])):
-        count = 1  # labels that are numbers
-    while len(first) == width > count and _ANNOTATIONS.fullmatch(column_key(first[count])):
-        count += 1
-    return count
+    titles = first if len(first) == width else [""] * width
+    is_label = [
+        text or bool(_ANNOTATIONS.fullmatch(column_key(title)))
+        for text, title in zip(worded, titles, strict=False)
+    ]
+    is_label[0] |= len(first) < width or _is_corner(first[0])  # labels that are numbers
+    return [*is_label, False].index(False)
 
 
 def _is_corner(field: str) -> bool:

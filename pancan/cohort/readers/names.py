@@ -1,0 +1,94 @@
+"""What the names of files say about them, and about which belong together."""
+
+import re
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+
+from pancan.errors import InputError
+
+_ENDING = re.compile(
+    r"(\.(gz|bz2|xz|zip|tar|tgz|mtx|h5|hdf5|h5ad|loom|zarr|txt|tsv|csv|tab))+$", re.IGNORECASE
+)
+_ROLE_WORDS = {
+    "features": ("features", "genes", "feature", "gene", "genenames", "rownames"),
+    "barcodes": ("barcodes", "cells", "barcode", "cell", "cellnames", "colnames"),
+}
+_PLAIN_WORDS = {
+    *(
+        "matrix",
+        "count",
+        "counts",
+        "sparse",
+        "exp",
+        "data",
+        "umicounts",
+        "tpm",
+        "all",
+        "dge",
+        "names",
+        "metadata",
+    ),
+    *chain(*_ROLE_WORDS.values()),
+}
+MARKET_NAME = re.compile(r"\.mtx(\.(gz|bz2|xz))?$", re.IGNORECASE)
+TEXT_NAME = re.compile(r".*\.(txt|tsv|csv|tab|st|matrix|counts)(\.(gz|bz2|xz))?", re.IGNORECASE)
+
+
+def market_lists(matrix: Path) -> list[Path]:
+    """The features and the barcodes of a Matrix Market file."""
+    return [_companion(matrix, role) for role in _ROLE_WORDS]
+
+
+def tables_beside(matrix: Path) -> list[Path]:
+    """The few files in its folder that are most likely to annotate it: those named most alike."""
+    tables = [
+        path for path in listing(matrix.parent) if TEXT_NAME.fullmatch(path.name) or path.suffix == ".xlsx"
+    ]
+    tables = [path for path in tables if path != matrix and _role(path.name) != "features"]
+    return sorted(tables, key=lambda path: -SequenceMatcher(None, path.name, matrix.name).ratio())[:5]
+
+
+def plain_name(path: Path) -> str:
+    return _ENDING.sub("", path.name)
+
+
+def listing(folder: Path) -> list[Path]:
+    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [path for path in paths if not path.name.startswith((".", "__MACOSX"))]
+
+
+def some_of(names: list[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "") or "nothing"
+
+
+def _companion(matrix: Path, role: str) -> Path:
+    """The list with the matrix's own prefix, or else the one list that belongs to no other matrix."""
+    beside = [path.name for path in listing(matrix.parent)]
+    lists = [name for name in beside if _role(name) == role]
+    taken = {_prefix(name) for name in beside if MARKET_NAME.search(name)}
+    own = [name for name in lists if _prefix(name) == _prefix(matrix.name)]
+    fitting = own or [name for name in lists if _prefix(name) not in taken]
+    if len(set(map(_prefix, fitting))) != 1:
+        words = " or ".join(_ROLE_WORDS[role][:2])
+        raise InputError(
+            f"has no single list of {role} beside it. Sought: a file named like {matrix.name}, "
+            f"with {words} in its name. Found: {some_of(beside)}."
+        )
+    return matrix.with_name(min(fitting, key=lambda name: ("metadata" in name, len(name), name)))
+
+
+@lru_cache(maxsize=10_000)  # a GEO folder holds hundreds of samples, and each looks through all the names
+def _role(name: str) -> str | None:
+    roles = [role for word in _words(name) for role, words in _ROLE_WORDS.items() if word in words]
+    return roles[-1] if roles and TEXT_NAME.fullmatch(name) else None
+
+
+@lru_cache(maxsize=10_000)
+def _prefix(name: str) -> tuple[str, ...]:
+    return tuple(word for word in _words(name) if word not in _PLAIN_WORDS)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _ENDING.sub("", name).lower())
