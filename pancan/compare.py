@@ -24,6 +24,7 @@ _KEY = (
     "strong tier there.\nnot measured, not compared, no such cancer: the second run could not test the gene, "
     "which is no failure."
 )
+_LINE = "{:>5}  {:12}{:>7}  {:10}{:16}{:>7}  {:10}{}"
 _SOUND_TIERS = TIERS[1:]
 
 
@@ -94,16 +95,15 @@ def describe_comparison(table: pd.DataFrame, shown: int) -> str:
 
 
 def _lines(rows: pd.DataFrame) -> str:
-    lines = [
-        f"{'rank':>5}  {'gene':12}{'log2FC':>7}  {'tier':10}{'outcome':16}{'log2FC':>7}  {'tier':10}in the second run"
-    ]
-    for row in rows.fillna({"other_tier": "", "other_reason": ""}).itertuples():
-        there = f"rank {row.other_rank}" if row.outcome == REPLICATED else row.other_reason
+    rows = rows.fillna({"other_tier": "", "other_reason": ""})
+    lines = [_LINE.format("rank", "gene", "log2FC", "tier", "second run", "log2FC", "tier", "")]
+    for row in rows.itertuples():
+        here = (row.rank, row.gene, number(row.log2fc, ".2f"), row.tier)
+        reason = f"rank {row.other_rank}" if row.outcome == REPLICATED else row.other_reason
         lines.append(
-            f"{row.rank:5}  {row.gene:12}{number(row.log2fc, '.2f'):>7}  {row.tier:10}{row.outcome:16}"
-            f"{number(row.other_log2fc, '.2f'):>7}  {row.other_tier:10}{there}".rstrip()
+            _LINE.format(*here, row.outcome, number(row.other_log2fc, ".2f"), row.other_tier, reason)
         )
-    return "\n".join(lines)
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def save_comparison(table: pd.DataFrame, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,20 +15,20 @@ from pancan.results import Results
 from pancan.workers import Workers
 
 # These bound the page's size: a drawn value takes at most two thirds of a byte.
-MAX_CELLS, MAX_VALUES = 10_000, 12_000_000
-SIGNIFICANT_FDR = 0.05
+MAX_CELLS, MAX_VALUES = 12_000, 12_000_000
 
 
 @dataclass(frozen=True)
 class Content:
     """
-    requested: the reader's own genes; `genes` holds them and all reported genes.
+    requested, unmeasured: the reader's own genes. `genes` holds the former, and all reported genes.
     cells: the drawn cells. `x y` from 0 to 1, `entropy`, and a column of names for each key of `colours`.
     levels: drawn cells x `genes`, as positions in the colour ramp.
     """
 
     results: Results
     requested: list[str]
+    unmeasured: list[str]
     genes: pd.Index
     cells: pd.DataFrame
     levels: np.ndarray
@@ -40,6 +41,11 @@ class Content:
     @property
     def cancers(self) -> list[str]:
         return [scope for scope in self.scopes if scope != PAN_CANCER]
+
+    @property
+    def shown_scopes(self) -> list[str]:
+        """With one cancer, the pan-cancer scope would only repeat it, unless its rule found candidates."""
+        return self.scopes if len(self.cancers) > 1 or len(self.reported(PAN_CANCER)) else self.cancers
 
     def reported(self, scope: str, fate: str = CANDIDATE) -> pd.DataFrame:
         table = self.results.markers.reported
@@ -58,17 +64,25 @@ class Content:
         """Genes x the profile's groups, on the scale of the maps."""
         return pd.DataFrame(np.log1p(profile.mean[:, self.profile_columns(genes)]).T, index=genes)
 
-    def leading_terms(self) -> pd.DataFrame:
-        """The significant GO terms that each stand for a group of redundant ones."""
+    @property
+    def term_fdr(self) -> float:
+        return self.results.provenance["settings"]["enrich"]["fdr"]
+
+    @cached_property
+    def terms(self) -> pd.DataFrame:
+        """The GO terms that each stand for a group of redundant ones, and whether they are `significant`."""
         go = self.results.enrichment.go
-        go = go[go["fdr"] < SIGNIFICANT_FDR]
-        return go[go["go_id"].astype(str) == go["group"].astype(str)]
+        go = go[go["go_id"].astype(str) == go["group"].astype(str)]
+        return go.drop(columns=["group", "genes"]).assign(significant=go["fdr"] <= self.term_fdr)
 
 
-def gather_content(results: Results, requested: Sequence[str], workers: Workers) -> Content:
+def gather_content(results: Results, own_genes: Sequence[str], workers: Workers) -> Content:
+    measured = set(results.profiles.genes)
+    requested = [gene for gene in own_genes if gene in measured]
+    unmeasured = [gene for gene in own_genes if gene not in measured]
     genes = pd.Index(sorted({*results.markers.reported["gene"], *requested}), dtype=object)
     groups = results.cells[["cluster", "outlier", "cancer", "patient", "lineage", "malignant"]]
-    drawn = thin(groups, min(MAX_CELLS, MAX_VALUES // max(len(genes), 1)))
+    drawn = thin(groups.drop(columns="outlier"), min(MAX_CELLS, MAX_VALUES // max(len(genes), 1)))
     cells = groups.iloc[drawn].astype(str).reset_index(drop=True)
     cells["outlier"] = np.where(groups["outlier"].iloc[drawn], "outlier", "inlier")
     cells["entropy"] = results.clustering.cells["entropy"].to_numpy()[drawn]
@@ -82,7 +96,7 @@ def gather_content(results: Results, requested: Sequence[str], workers: Workers)
         "outlier": OUTLIER_COLOURS,
     }
     levels = expression_levels(results.expression(list(genes), drawn, workers))
-    return Content(results, list(requested), genes, cells, levels, colours)
+    return Content(results, requested, unmeasured, genes, cells, levels, colours)
 
 
 def _fit_unit_square(points: np.ndarray) -> np.ndarray:

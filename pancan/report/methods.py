@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-import pandas as pd
-
-from pancan.report.wording import counted
+from pancan.markers.wording import counted
 from pancan.results import Results
 
 
@@ -17,10 +15,10 @@ def method_paragraphs(results: Results) -> list[str]:
         f"Single-cell expression data were analysed with pancan {provenance['pancan_version']} "
         f"(preset '{provenance['settings']['preset']}', seed {provenance['settings']['seed']}): "
         f"{counted(len(datasets), 'dataset')}, {counted(cells['cancer'].nunique(), 'cancer')} and "
-        f"{counted(cells['patient'].nunique(), 'patient')}. Features were mapped to current HGNC genes; a gene "
-        "that a dataset did not measure was treated as missing there, not as zero. Of "
-        f"{datasets['cells_read'].sum():,} cells read, {len(cells):,} passed quality control, with thresholds "
-        "set for each dataset. Each cell was scaled to a total of 10,000.",
+        f"{counted(cells['patient'].nunique(), 'patient')}. Features were mapped to current HGNC genes; "
+        "a gene that a dataset did not measure was treated as missing there, not as zero. Of "
+        f"{datasets['cells_read'].sum():,} cells read, {len(cells):,} passed quality control, with "
+        "thresholds set for each dataset. Each cell was scaled to a total of 10,000.",
         results.clustering.measures["description"],
         results.markers.description,
         results.enrichment.description,
@@ -28,15 +26,8 @@ def method_paragraphs(results: Results) -> list[str]:
     ]
 
 
-def dataset_table(results: Results) -> pd.DataFrame:
-    """Reports are passed around, so they name files but not the folders that hold them."""
-    datasets = results.cohort.datasets.rename_axis("dataset")
-    return datasets.assign(path=[PurePath(path).name for path in datasets["path"]]).rename(
-        columns={"path": "file"}
-    )
-
-
 def flat_settings(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Reports are passed around, so they name files but not the folders that hold them."""
     for name, value in settings.items():
         if isinstance(value, Mapping):
             yield from flat_settings(value, f"{prefix}{name}.")

@@ -3,15 +3,19 @@
 from base64 import b64encode
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pancan.cohort.result import PAN_CANCER
-from pancan.markers.result import COMPARISONS, TIER_MEANINGS
+from pancan.markers.result import ATLASES, COMPARISONS, TIER_MEANINGS
+from pancan.markers.wording import counted
 from pancan.reference.tables import DATA
 from pancan.report import methods, wording
-from pancan.report.content import SIGNIFICANT_FDR, Content
+from pancan.report.content import Content
 from pancan.report.figures.catalogue import scope_slugs
 from pancan.report.figures.heatmaps import MAX_CLUSTERS
 
@@ -30,8 +34,8 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
     environment.filters.update(
         number=wording.number,
         probability=wording.probability,
-        counted=wording.counted,
-        records=lambda table: table.astype(object).where(table.notna(), None).to_dict("records"),
+        counted=counted,
+        records=_records,
     )
     environment.globals.update(
         content=content,
@@ -40,14 +44,14 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
         slugs=scope_slugs(content),
         figures={path.stem: _data_url(path.read_bytes(), "image/svg+xml") for path in figures.glob("*.svg")},
         PAN_CANCER=PAN_CANCER,
+        ATLASES=ATLASES,
         COMPARISONS=COMPARISONS,
         TIER_MEANINGS=TIER_MEANINGS,
-        SIGNIFICANT_FDR=SIGNIFICANT_FDR,
         MAX_CLUSTERS=MAX_CLUSTERS,
     )
     return environment.get_template("report.html.j2").render(
         blocks=blocks,
-        datasets=methods.dataset_table(results),
+        datasets=results.cohort.datasets.rename_axis("dataset"),
         paragraphs=methods.method_paragraphs(results),
         settings=methods.flat_settings(results.provenance["settings"]),
         workbook=_data_url(workbook.read_bytes(), "application/octet-stream"),
@@ -59,6 +63,11 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
         licences={name: text.decode() for name, text in _read_all("vendor/licences").items()},
         notices=[path.read_text(encoding="utf-8") for path in sorted(DATA.glob("NOTICE*.md"), reverse=True)],
     )
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    names, values = list(table.columns), table.to_numpy(object)
+    return [dict(zip(names, row, strict=True)) for row in np.where(pd.isna(values), np.array(None), values)]
 
 
 def _read_all(folder: str) -> dict[str, bytes]:

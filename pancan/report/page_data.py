@@ -16,7 +16,7 @@ from pancan.report import colours, wording
 from pancan.report.content import Content
 from pancan.report.thinning import thin
 
-_MAX_PATIENT_VALUES = 1_000_000
+_MAX_PATIENT_VALUES, _TERMS_COMPARED = 1_000_000, 2
 _EFFECT_COLUMNS = ["scope", "gene", "comparison", "log2fc", "log2fc_low", "log2fc_high", "tier"]
 _LEVEL_LETTERS = np.frombuffer(b"0123456789abcdef-", np.uint8)  # level -1, not measured, takes the last
 
@@ -73,6 +73,9 @@ def _core(content: Content) -> dict[str, Any]:
         "tiers": TIER_MEANINGS,
         "fates": wording.FATE_TITLES,
         "namespaces": wording.NAMESPACES,
+        "geneLists": wording.GENE_LISTS,
+        "termFdr": content.term_fdr,
+        "minCells": content.results.provenance["settings"]["markers"]["min_cells"],
     }
 
 
@@ -93,15 +96,14 @@ def _expression(content: Content) -> dict[str, Any]:
 
 def _effects(content: Content) -> dict[str, Any]:
     evidence, groups = content.results.markers.evidence, content.results.profiles.by_cell_type.groups
-    terms = content.leading_terms()
-    terms = terms[terms["direction"] == "enriched"]
-    terms = terms.groupby(["scope", "gene_list", "namespace"], observed=True).head(4)
-    terms = terms[["scope", "gene_list", "namespace", "go_id"]].drop(columns="scope").drop_duplicates()
-    tested = content.results.enrichment.go.query("direction == 'enriched'").merge(terms)
-    tested["gene_list"] = tested["gene_list"].astype(str).map(wording.list_title)
+    go, keys = content.results.enrichment.go, ["gene_list", "namespace", "go_id"]
+    best = content.terms.query("significant and direction == 'enriched'")
+    best = best.groupby(["scope", "gene_list", "namespace"], observed=True).head(_TERMS_COMPARED)
+    elsewhere = go[go["direction"] == "enriched"].merge(best[keys].drop_duplicates())
     return {
         "effects": _columns(evidence.loc[evidence["gene"].isin(content.genes), _EFFECT_COLUMNS]),
-        "terms": _columns(tested[["scope", "gene_list", "namespace", "go_id", "term", "fdr", "group"]]),
+        "bestTerms": _columns(best[["scope", *keys, "term"]]),
+        "termTests": _columns(elsewhere[["scope", *keys, "fold", "fdr"]]),
         "composition": _columns(groups[groups["tissue"] == TUMOUR]),
     }
 

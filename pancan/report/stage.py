@@ -1,9 +1,9 @@
 """Writes what people read of a run: the page, its figures and the workbook."""
 
-from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from pancan.errors import InputError
+from pancan.progress import console
 from pancan.reference.identity import find_gene
 from pancan.report.content import gather_content
 from pancan.report.figures.catalogue import write_figures
@@ -17,18 +17,16 @@ from pancan.workers import Workers
 
 
 def write_report(results: Results, settings: ReportSettings, *, folder: Path, workers: Workers) -> None:
-    content = gather_content(results, _measured_symbols(settings.genes, results), workers)
+    content = gather_content(results, list(dict.fromkeys(map(find_gene, settings.genes))), workers)
+    if content.unmeasured:
+        console.print(f"Warning: no dataset measured {', '.join(content.unmeasured)}; the report says so.")
     figures, workbook = folder / "figures", folder / "candidates.xlsx"
-    write_figures(content, figures)
-    write_workbook(content, workbook)
-    page = render_page(content, page_blocks(content), figures, workbook)
+    # Compressing images and data frees the interpreter, so a second thread has room to work.
+    with ThreadPoolExecutor(min(workers.slots, 2)) as pool:
+        drawing = pool.submit(write_figures, content, figures)
+        writing = pool.submit(write_workbook, content, workbook)
+        packing = pool.submit(page_blocks, content)
+    drawing.result()
+    writing.result()
+    page = render_page(content, packing.result(), figures, workbook)
     (folder / REPORT_FILE).write_text(page, encoding="utf-8")
-
-
-def _measured_symbols(names: Sequence[str], results: Results) -> list[str]:
-    symbols = list(dict.fromkeys(map(find_gene, names)))
-    if unmeasured := sorted(set(symbols).difference(results.profiles.genes)):
-        raise InputError(
-            f"No dataset of this run measured {', '.join(unmeasured)}, so there is nothing to draw."
-        )
-    return symbols

@@ -18,13 +18,10 @@ FATE_TITLES = {
     "not_selected": "Not selected",
     "below_top": "Below the most expressed",
 }
+GENE_LISTS = {"top_expressed": "Most expressed genes", "candidates": "Candidates"}
 RESEARCH_USE = "For research use only. Not for diagnosis or treatment decisions."
 SIMULATED = "Simulated data. Every cell, patient and marker here is made up, and says nothing about cancer."
 MISSING = "–"
-
-
-def list_title(name: str) -> str:
-    return "Most expressed genes" if name.startswith("top") else name.capitalize()
 
 
 def number(value: float | None, spec: str = ",.0f") -> str:
@@ -34,7 +31,3 @@ def number(value: float | None, spec: str = ",.0f") -> str:
 
 def probability(value: float | None) -> str:
     return number(value, ".1e" if pd.notna(value) and 0 < value < 0.001 else ".3f")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

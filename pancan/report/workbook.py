@@ -10,15 +10,15 @@ from xlsxwriter.format import Format
 from pancan.markers.result import CANDIDATE, KNOWN, TIER_MEANINGS
 from pancan.report.colours import ACCENT
 from pancan.report.content import Content
-from pancan.report.methods import dataset_table, method_paragraphs
+from pancan.report.methods import method_paragraphs
 from pancan.report.wording import RESEARCH_USE, SIMULATED
 
 _LEADING = ["scope", "rank", "gene", "name", "tier", "score"]
-_TERMS_EACH, _WIDEST, _LONGEST_TEXT = 20, 45, 32_767
+_TERMS_EACH, _WIDEST, _LONGEST_TEXT = 10, 45, 32_767
 
 
 def write_workbook(content: Content, path: Path) -> None:
-    with Workbook(path, {"constant_memory": True}) as book:
+    with Workbook(path, {"in_memory": True}) as book:
         header = book.add_format({"bold": True, "font_color": "white", "bg_color": ACCENT})
         # The text format keeps a symbol from becoming a date even when its cell is edited.
         text = book.add_format({"num_format": "@"})
@@ -33,17 +33,17 @@ def write_workbook(content: Content, path: Path) -> None:
 def _tables(content: Content) -> dict[str, pd.DataFrame]:
     markers, gsea = content.results.markers, content.results.enrichment.gsea
     reported = markers.reported[[*_LEADING, *markers.reported.columns.drop(_LEADING)]]
-    terms = content.leading_terms().groupby(["scope", "gene_list", "namespace", "direction"], observed=True)
+    terms = content.terms.groupby(["scope", "gene_list", "namespace", "direction"], observed=True)
     tables = {
         "Candidates": reported[reported["fate"] == CANDIDATE],
         "Known genes": reported[reported["fate"] == KNOWN],
         "Your genes": markers.genes[markers.genes["gene"].isin(content.requested)],
         "Paper's candidates": markers.paper,
-        "GO": terms.head(_TERMS_EACH).drop(columns=["group", "genes"]),
+        "GO": terms.head(_TERMS_EACH),
         "Ranked enrichment": gsea.groupby(["scope", "collection"], observed=True).head(_TERMS_EACH),
         "Comparisons": markers.comparisons,
         "Funnel": markers.scopes.rename_axis("scope").reset_index(),
-        "Datasets": dataset_table(content.results).reset_index(),
+        "Datasets": content.results.cohort.datasets.rename_axis("dataset").reset_index(),
     }
     return {name: table for name, table in tables.items() if len(table) or name == "Candidates"}
 

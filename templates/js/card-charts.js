@@ -2,12 +2,12 @@
 
 import { figure, marginFor, plot, withLegend, withRamp } from "pancan/charts";
 import { colours, core, load, rows } from "pancan/data";
-import { h } from "pancan/dom";
+import { h, watch } from "pancan/dom";
 import * as format from "pancan/format";
 
 const { ACCENT, GREY, INK } = format;
-const MOST_TISSUES = 15;
-const short = (name) => format.shorten(name, 18);
+const [MOST_TISSUES, MOST_PATIENTS] = [15, 40];
+const short = (name) => format.shorten(name, 23);
 const nothing = (text) => h("p", { className: "guide" }, text);
 const rowAxis = (domain) => ({ domain, label: null, tickFormat: short, tickSize: 0 });
 const valueAxis = (label) => ({ label, labelAnchor: "center", labelArrow: "none", labelOffset: 34, ticks: 5, grid: true, nice: true });
@@ -17,30 +17,53 @@ function rowChart(names, rowHeight, options) {
   return plot({ ...frame, y: rowAxis(names), ...options });
 }
 
+// The mean of a handful of cells would draw the eye to noise.
 function measuredGroups(profile, index) {
   return rows(profile.groups)
     .map((group, row) => ({ ...group, level: profile.hundredths[index][row] / 100, percent: profile.percent?.[index][row] }))
-    .filter((group) => group.level >= 0);
+    .filter((group) => group.level >= 0 && group.cells >= core.minCells);
 }
 
-export function patientChart(gene, profile, index, width) {
-  const kinds = new Map([
-    ["malignant cells", colours.malignant.get("malignant")],
-    ["other tumour-tissue cells", colours.malignant.get("normal")],
-    ["cells with no call", GREY],
-    ["normal tissue", INK],
-  ]);
-  const lane = (group) => (group.tissue === "normal" ? 3 : ["malignant", "normal", "unknown"].indexOf(group.malignant));
-  const groups = measuredGroups(profile, index);
-  const title = (group) => `${group.patient}\n${[...kinds.keys()][lane(group)]}: ${format.whole(group.cells)}\nlevel ${format.decimal(group.level)}`;
-  const dots = [...kinds.values()].map((fill, place) =>
-    Plot.dot(groups.filter((group) => lane(group) === place), { x: "level", y: "cancer", dy: 6 * place - 9, fill, r: 3.5, fillOpacity: 0.8, title }),
+const KINDS = [
+  ["malignant cells", colours.malignant.get("malignant")],
+  ["other cells of the tumour", colours.malignant.get("normal")],
+  ["cells with no call", GREY],
+  ["normal tissue", INK],
+];
+const kindOf = (group) => (group.tissue === "normal" ? 3 : ["malignant", "normal", "unknown"].indexOf(group.malignant));
+
+// A row for each patient of one cancer, or else a row for each cancer.
+function patientDots(groups, cancer, width) {
+  const y = cancer ? "patient" : "cancer";
+  const names = cancer
+    ? d3.groupSort(groups, (own) => -(own.find((group) => kindOf(group) === 0)?.level ?? -1), (group) => group.patient)
+    : core.cancers;
+  const title = (group) => `${group.patient}\n${KINDS[kindOf(group)][0]}: ${format.whole(group.cells)}\nlevel ${format.decimal(group.level)}`;
+  const dots = KINDS.map(([, fill], kind) =>
+    Plot.dot(groups.filter((group) => kindOf(group) === kind), { x: "level", y, dy: cancer ? 0 : 6 * kind - 9, fill, r: 4, fillOpacity: 0.85, title }),
   );
-  const svg = rowChart(core.cancers, core.cancers.length > 2 ? 36 : 60, { width, x: { ...valueAxis(core.ramp.label), zero: true }, marks: dots });
+  const spans = cancer && Plot.ruleY(groups, Plot.groupY({ x1: "min", x2: "max" }, { x: "level", y, stroke: GREY }));
+  const x = { ...valueAxis(core.ramp.label), domain: [0, Math.max(1, ...groups.map((group) => group.level))] };
+  const svg = rowChart(names, cancer ? 20 : 36, { width, x, marks: [spans || null, dots.reverse()] });
+  return withLegend(svg, KINDS.filter((_, kind) => groups.some((group) => kindOf(group) === kind)));
+}
+
+export function patientChart(gene, profile, index, width, scope) {
+  const groups = measuredGroups(profile, index);
+  if (!groups.length) return nothing(`No patient has ${core.minCells} cells of one kind.`);
   const drawn = profile.groups.patient.length;
-  const thinned = drawn < profile.total ? ` ${drawn} of ${profile.total} such groups are drawn.` : "";
-  const legend = [...kinds].filter((_, place) => groups.some((group) => lane(group) === place));
-  return figure(`${gene}-patients`, withLegend(svg, legend), `Each dot is the mean of one kind of cell in one patient.${thinned}`);
+  const thinned = drawn < profile.total ? ` Drawn from a sample of ${drawn} of the ${profile.total} such groups.` : "";
+  const caption = `Each dot is the mean of one kind of cell in one patient, where there are at least ${core.minCells}.${thinned}`;
+  const patients = d3.rollup(groups, (own) => new Set(own.map((group) => group.patient)).size, (group) => group.cancer);
+  const choices = core.cancers.filter((cancer) => patients.get(cancer) <= MOST_PATIENTS);
+  const options = ["", ...choices].map((value) => h("option", { value, selected: value === scope }, value || "All cancers"));
+  const form = h("form", { className: "controls" }, h("select", { name: "cancer", ariaLabel: "Patients of" }, options));
+  const box = h("div");
+  watch(form, ({ cancer: { value } }) => {
+    const shown = groups.filter((group) => !value || group.cancer === value);
+    box.replaceChildren(figure(`${gene}-patients`, patientDots(shown, value, width), caption));
+  });
+  return [form, box];
 }
 
 export async function effectChart(gene, width) {
@@ -48,7 +71,7 @@ export async function effectChart(gene, width) {
   const own = rows(effects, (row) => effects.gene[row] === gene && effects.log2fc[row] != null);
   if (!own.length) return nothing("No cancer has a comparison for this gene.");
   const colour = ({ scope }) => format.scopeColour(scope);
-  const title = (row) => `log2 FC ${format.decimal(row.log2fc)} against ${format.comparison(row.comparison)}\n${row.tier}`;
+  const title = (row) => `log2 FC ${format.decimal(row.log2fc)} against ${format.against(row)}\n${row.tier}`;
   const svg = rowChart(own.map((row) => row.scope), 31, {
     width,
     marginRight: 90,
@@ -57,7 +80,7 @@ export async function effectChart(gene, width) {
       Plot.ruleX([0]),
       Plot.ruleY(own, { y: "scope", x1: "log2fc_low", x2: "log2fc_high", stroke: colour, strokeWidth: 1.5 }),
       Plot.dot(own, { y: "scope", x: "log2fc", fill: colour, r: 4.5, title }),
-      Plot.text(own, { y: "scope", text: (row) => row.comparison?.replace("_", " "), frameAnchor: "right", textAnchor: "start", dx: 10, fill: format.MUTED }),
+      Plot.text(own, { y: "scope", text: format.againstInBrief, frameAnchor: "right", textAnchor: "start", dx: 10, fill: format.MUTED }),
     ],
   });
   return figure(`${gene}-effects`, svg, "Tumour cells against what is named on the right, with the interval where patients allow one.");
@@ -66,6 +89,7 @@ export async function effectChart(gene, width) {
 export function cellTypeChart(gene, profile, index, width) {
   const column = (group) => (group.tissue === "normal" ? `${group.cancer}, normal` : group.cancer);
   const groups = measuredGroups(profile, index);
+  if (!groups.length) return nothing(`No cell type has ${core.minCells} cells.`);
   const types = d3.sort(new Set(groups.map((group) => group.cell_type)), (type) => type !== "malignant", (type) => type);
   const columns = [...new Set(d3.sort(groups, (group) => core.cancers.indexOf(group.cancer), column).map(column))];
   const [left, below] = [marginFor(types.map(short)), marginFor(columns.map(short))];
@@ -82,7 +106,7 @@ export function cellTypeChart(gene, profile, index, width) {
     color: { type: "identity" },
     marks: [Plot.dot(groups, { x: column, y: "cell_type", r: "percent", fill: (group) => core.ramp.colours[level(group)], stroke: GREY, strokeWidth: 0.5, title })],
   });
-  return figure(`${gene}-cell-types`, withRamp(svg), "Colour is the mean level; area is the share of cells that have the gene, the largest being all.");
+  return figure(`${gene}-cell-types`, withRamp(svg), `Colour is the mean level, and area the share of cells that have the gene. Types with under ${core.minCells} cells are left out.`);
 }
 
 export function tissueChart(gene, { names, vital, tenths }, index, width) {
@@ -101,5 +125,5 @@ export function tissueChart(gene, { names, vital, tenths }, index, width) {
     ],
   });
   const legend = [["vital tissue", ACCENT], ["other tissue", GREY]];
-  return figure(`${gene}-tissues`, withLegend(svg, legend), `The ${highest.length} highest of ${tissues.length} healthy tissues (Human Protein Atlas).`);
+  return figure(`${gene}-tissues`, withLegend(svg, legend), `The ${highest.length} highest of ${tissues.length} healthy tissues (Human Protein Atlas v23).`);
 }

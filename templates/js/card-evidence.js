@@ -14,6 +14,7 @@ function measures(row) {
     "Clusters expressing": format.share(row.breadth),
     "Mostly from": row.main_cell_type,
     Sharing: row.sharing,
+    "Raised in": row.raised_in.replaceAll("|", ", "),
   };
   const known = Object.entries(entries).filter(([, value]) => value && value !== format.MISSING);
   return h("dl", { className: "measures" }, known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
@@ -28,9 +29,10 @@ function comparisons(row) {
       format.interval(of("low"), of("high")),
       format.probability(of("fdr")),
       format.outOf(of("agreeing"), of("patients")),
+      of("tier") && format.tier(of("tier")),
     ];
   });
-  return table(["Tumour cells against", "#log2 FC", "#Interval", "#FDR", "#Patients agreeing"], lines);
+  return table(["Tumour cells against", "#log2 FC", "#Interval", "#FDR", "#Patients agreeing", "Tier of this claim"], lines);
 }
 
 function block(row, open) {

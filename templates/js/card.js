@@ -5,13 +5,12 @@ import { evidenceBlocks } from "pancan/card-evidence";
 import { cellMaps, geneColouring } from "pancan/cellmap";
 import { figure } from "pancan/charts";
 import { core, evidenceOf, load } from "pancan/data";
-import { byId, h, table } from "pancan/dom";
+import { byId, columns, columnWidth, h, part, table } from "pancan/dom";
 import { MISSING, scopeName, whole } from "pancan/format";
 import { findGenes } from "pancan/search";
 import { tickBox } from "pancan/shortlist";
 
 const card = byId("card");
-const part = (title, ...content) => h("div", {}, h("h3", {}, title), content);
 const pairs = (entries) =>
   h("dl", { className: "pairs" }, entries.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
 
@@ -64,18 +63,17 @@ async function details(gene, scope, width) {
   const index = core.genes.indexOf(gene);
   const evidence = evidenceOf(gene);
   const { svg, note } = await cellMaps(colouring, { title: "All cells", width });
-  const half = width > 760 ? (width - 32) / 2 : width;
+  const half = columnWidth(width);
   const terms = Object.entries(core.namespaces).map(([key, title]) => [
     title,
     cards.terms[key][index]?.replaceAll("|", "; ") || MISSING,
   ]);
-  const columns = (...children) => h("div", { className: "columns" }, children);
   return [
     links(gene, { entrez: cards.ids.entrez[index], ensembl: cards.ids.ensembl[index] }),
     ...evidenceBlocks(evidence, scope),
     part("On the map", figure(`${gene}-maps`, svg, [note, "One colour scale for all panels; higher values are on top."])),
     columns(
-      part("By patient", patientChart(gene, cards.patients, index, half)),
+      part("By patient", patientChart(gene, cards.patients, index, half, scope ?? evidence[0]?.scope)),
       part("Effect in each cancer", await effectChart(gene, half)),
     ),
     columns(

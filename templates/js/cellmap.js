@@ -34,10 +34,10 @@ export async function geneColouring(gene) {
   return { codes, palette: core.ramp.colours, addKey: withRamp };
 }
 
-// On a wide screen the pooled map fills a square of several places on the left.
-function layOut(width, count, large) {
-  const across = width < 560 ? 2 + (count > 8) : large ? 5 + 2 * (count > 6) : Math.min(Math.max(count + 1, 4), 7);
-  const span = width < 560 ? across : large ? 2 + (count === 0 || count > 6) : 1;
+// The pooled map fills a square of several places on the left, or the whole width of a phone.
+function layOut(width, count) {
+  const across = width < 560 ? 2 + (count > 8) : count > 6 ? 7 : count > 4 ? 5 : 4;
+  const span = width < 560 ? across : count > 8 ? 3 : 2;
   const [side, step] = [width / across, width / across + TITLE];
   const free = d3.range(span * across + count).filter((place) => place % across >= span || place / across >= span);
   const small = free.slice(0, count).map((place) => ({ x: (place % across) * side, y: Math.floor(place / across) * step, side }));
@@ -72,12 +72,12 @@ function describe(cells, cell) {
 }
 
 // Returns the picture, and a line that names the cell under the pointer.
-export async function cellMaps(colouring, { title, width, large }) {
+export async function cellMaps(colouring, { title, width }) {
   const cells = await load("cells");
   const all = d3.range(cells.x.length);
   const outline = [...d3.rollup(all, ([cell]) => cell, (cell) => `${cells.x[cell] >> 4} ${cells.y[cell] >> 4}`).values()];
   const cancers = core.cancers.length > 1 ? core.cancers : [];
-  const places = layOut(width, cancers.length, large);
+  const places = layOut(width, cancers.length);
   const height = d3.max(places, ({ y, side }) => y + side + TITLE);
   const svg = d3.create("svg").attr("width", width).attr("viewBox", [0, 0, width, height]).attr("style", STYLE).attr("fill", INK);
   const note = h("p", { className: "hover-note" });
@@ -86,7 +86,7 @@ export async function cellMaps(colouring, { title, width, large }) {
     const { x, y, side } = places[index];
     const members = all.filter((cell) => cancer === null || cells.cancer[cell] === cancer);
     const coloured = members.filter((cell) => colouring.codes[cell] >= 0);
-    const size = Math.min(Math.max((0.75 * side) / Math.sqrt(all.length), 2), 7);
+    const size = Math.min(Math.max((0.75 * side) / Math.sqrt(members.length + all.length / 4), 2), 7);
     const heading = svg.append("text").attr("x", x + 4).attr("y", y + 14).attr("font-weight", cancer ? 400 : 620);
     if (cancer) heading.append("tspan").attr("fill", scopeColour(cancer)).text("● ");
     const unmeasured = coloured.length === 0 && colouring.palette === core.ramp.colours;

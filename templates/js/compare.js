@@ -1,12 +1,12 @@
 // Two cancers side by side: effects, shared and specific genes, GO terms and cell composition.
 
 import { figure, marginFor, plot, withLegend } from "pancan/charts";
-import { colours, core, load, reported, rows } from "pancan/data";
-import { byId, h, joined, table, watch } from "pancan/dom";
+import { core, load, reported, rows } from "pancan/data";
+import { byId, columns, columnWidth, h, joined, part, table, watch } from "pancan/dom";
 import * as format from "pancan/format";
 
 const { GREY, INK, scopeColour, shorten } = format;
-const [MOST_LISTED, MOST_LABELLED, TERMS_EACH, SIGNIFICANT] = [24, 14, 3, 0.05];
+const [MOST_LISTED, MOST_LABELLED] = [36, 14];
 const candidatesOf = (cancer) => reported.filter((row) => row.scope === cancer && row.fate === "candidate").map((row) => row.gene);
 
 function geneGroups(pair) {
@@ -46,7 +46,7 @@ function effectScatter(pair, groups, effects, width) {
   if (!points.length) return h("p", {}, "No candidate has an effect size in both cancers.");
   const domain = d3.nice(...d3.extent([0, 1, ...points.flatMap(({ x, y }) => [x, y])]), 8);
   const axis = (cancer, found) => {
-    const against = d3.mode(found.values(), (row) => row.comparison).replace("_", " ");
+    const against = d3.mode(found.values(), format.againstInBrief);
     return { domain, label: `log2 FC in ${shorten(cancer, 20)}, against ${against}`, labelAnchor: "center", labelArrow: "none", ticks: 6 };
   };
   const title = ({ gene, x, y }) => `${gene}\n${pair[0]} ${format.decimal(x)}\n${pair[1]} ${format.decimal(y)}`;
@@ -71,21 +71,21 @@ function effectScatter(pair, groups, effects, width) {
   return figure("effect-against-effect", withLegend(svg, groups.map(({ name, colour }) => [name, colour])), caption);
 }
 
-function termTable(pair, terms) {
-  const own = rows(terms, (row) => pair.includes(terms.scope[row]));
-  const leading = own.filter((term) => term.fdr < SIGNIFICANT && term.group === term.go_id);
-  const best = d3.flatGroup(leading, (term) => term.gene_list, (term) => term.namespace, (term) => term.scope);
-  const shown = d3.groups(best.flatMap((group) => group.at(-1).slice(0, TERMS_EACH)), (term) => term.gene_list + term.go_id);
-  if (!shown.length) return h("p", {}, "No term is enriched in either cancer.");
-  const lines = d3.sort(shown.map(([, [term]]) => term), (term) => term.gene_list, (term) => term.namespace).map((term) => [
-    term.term,
-    h("small", {}, `${term.gene_list}, ${term.namespace}`),
-    ...pair.map((cancer) => {
-      const found = own.find((other) => other.scope === cancer && other.go_id === term.go_id && other.gene_list === term.gene_list);
-      return found?.fdr < SIGNIFICANT ? h("b", {}, format.probability(found.fdr)) : h("small", {}, "not enriched");
-    }),
+function termTable(pair, bestTerms, termTests) {
+  const key = (term) => `${term.gene_list} ${term.namespace} ${term.go_id}`;
+  const [best, tests] = [bestTerms, termTests].map((terms) => rows(terms, (row) => pair.includes(terms.scope[row])));
+  if (!best.length) return h("p", {}, "No term is enriched in either cancer.");
+  const result = (term, cancer) => {
+    const test = tests.find((other) => other.scope === cancer && key(other) === key(term));
+    if (!test) return h("small", { title: "Not among this cancer's best enriched terms" }, "not listed");
+    const text = `×${test.fold.toFixed(1)}, FDR ${format.probability(test.fdr)}`;
+    return h(test.fdr <= core.termFdr ? "span" : "small", {}, text);
+  };
+  const lines = d3.sort(d3.groups(best, key), ([name]) => name).map(([, [term]]) => [
+    [term.term, h("small", { className: "block" }, `${core.geneLists[term.gene_list]}, ${term.namespace}`)],
+    ...pair.map((cancer) => result(term, cancer)),
   ]);
-  return table(["GO term", "Among", ...pair.map((cancer) => `#FDR in ${shorten(cancer, 20)}`)], lines);
+  return table(["GO term", ...pair.map((cancer) => `#${shorten(cancer, 20)}`)], lines);
 }
 
 function compositionChart(pair, composition, width) {
@@ -107,24 +107,24 @@ function compositionChart(pair, composition, width) {
       Plot.text(groups, { ...place, text: (group) => d3.format(".1%")(share(group)), textAnchor: "start", dx: 4, fontSize: 10.5 }),
     ],
   });
-  const legend = pair.map((cancer) => [cancer, colours.cancer.get(cancer)]);
+  const legend = pair.map((cancer) => [cancer, scopeColour(cancer)]);
   return figure("cell-composition", withLegend(svg, legend), "Share of the cells of tumour tissue. Sorting and dissociation shape this as much as biology does.");
 }
 
 export async function startComparison() {
   if (core.cancers.length < 2) return;
-  const [box, { effects, terms, composition }] = [byId("comparison"), await load("effects")];
+  const [box, { effects, bestTerms, termTests, composition }] = [byId("comparison"), await load("effects")];
   watch(byId("pair"), ({ first, second }) => {
     const pair = [first.value, second.value];
     if (pair[0] === pair[1]) return box.replaceChildren(h("p", {}, "Pick two different cancers."));
-    const half = box.clientWidth > 760 ? (box.clientWidth - 32) / 2 : box.clientWidth;
+    const half = columnWidth(box.clientWidth);
     const groups = geneGroups(pair);
     box.replaceChildren(
-      h("div", { className: "columns" }, effectScatter(pair, groups, effects, half), h("div", {}, groups.map(geneList))),
-      h("h3", {}, "GO terms side by side"),
-      termTable(pair, terms),
-      h("h3", {}, "Cell composition"),
-      compositionChart(pair, composition, Math.min(box.clientWidth, 720)),
+      columns(effectScatter(pair, groups, effects, half), h("div", {}, groups.map(geneList))),
+      columns(
+        part("GO terms side by side", termTable(pair, bestTerms, termTests)),
+        part("Cell composition", compositionChart(pair, composition, half)),
+      ),
     );
   });
 }

@@ -10,6 +10,12 @@ export const byId = (id) => document.getElementById(id);
 
 export const joined = (nodes, separator) => nodes.flatMap((node, index) => (index ? [separator, node] : [node]));
 
+export const part = (title, ...content) => h("div", {}, h("h3", {}, title), content);
+
+// Two columns, or one on a narrow screen, as in layout.css.
+export const columns = (...children) => h("div", { className: "columns" }, children);
+export const columnWidth = (width) => (innerWidth > 820 ? (width - 32) / 2 : width);
+
 // Titles that start with # head a column of numbers.
 export function table(titles, rows) {
   const cell = (tag, content, column) => h(tag, { className: titles[column][0] === "#" ? "number" : "" }, content);

@@ -10,7 +10,7 @@ const box = byId("explorer");
 const symbols = new Map(core.genes.map((gene) => [gene.toUpperCase(), gene]));
 
 async function show(colouring, title, caption) {
-  const { svg, note } = await cellMaps(await colouring, { title, width: box.clientWidth, large: true });
+  const { svg, note } = await cellMaps(await colouring, { title, width: box.clientWidth });
   box.replaceChildren(figure("cluster-map", svg, [note, caption]));
 }
 

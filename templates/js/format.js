@@ -17,7 +17,9 @@ export const probability = orMissing((value) =>
 );
 export const outOf = (part, total) => (total && part != null ? `${part} of ${total}` : MISSING);
 export const interval = (low, high) => (low == null ? MISSING : `${decimal(low)} to ${decimal(high)}`);
-export const comparison = (key) => core.comparisons[key] ?? MISSING;
+export const against = (row) =>
+  row.scope === core.panCancer ? "normal cells, mean over cancers" : (core.comparisons[row.comparison] ?? MISSING);
+export const againstInBrief = (row) => (row.scope === core.panCancer ? "normal cells" : row.comparison.replace("_", " "));
 
 // The cut falls in the middle, because names often differ only at their ends.
 export function shorten(text, length) {

@@ -47,7 +47,7 @@ const COLUMNS = [
   column("Tier", "tier", 82, format.tier, { sorter: (a, b) => TIERS.indexOf(a) - TIERS.indexOf(b) }),
   numbers("Score", "score", 60, format.decimal),
   numbers("log2 FC", "log2fc", 54, format.decimal),
-  column("Against", "comparison", 96, (key) => h("small", { title: format.comparison(key) }, key?.replace("_", " "))),
+  column("Against", "comparison", 96, (_, row) => h("small", { title: format.against(row) }, format.againstInBrief(row))),
   numbers("FDR", "fdr", 64, format.probability, ascending),
   numbers("Patients agreeing", "patients_agreeing", 78, (count, row) => format.outOf(count, row.patients_tested)),
   numbers("Tumour cells", "malignant_percent", 72, format.percent, { headerTooltip: "Share with the gene detected" }),

@@ -41,10 +41,10 @@ def _sheets(content: Content) -> Iterator[tuple[str, Sheet]]:
         yield "upset", overview.upset(content, sizes)
     if content.requested:
         yield "gene-maps-requested", maps.genes_across_cancers(content, content.requested)
-    terms = content.leading_terms()
-    gene_lists = list(content.results.enrichment.go["gene_list"].unique())
-    for scope, slug in scope_slugs(content).items():
-        yield f"go-{slug}", go_terms(terms[terms["scope"] == scope], gene_lists)
+    slugs = scope_slugs(content)
+    for scope in content.shown_scopes:
+        slug = slugs[scope]
+        yield f"go-{slug}", go_terms(content.terms[content.terms["scope"] == scope])
         genes = content.top_genes(scope, _MAPPED_GENES)
         if genes and scope == PAN_CANCER:
             yield f"gene-maps-{slug}", maps.genes_across_cancers(content, genes)

@@ -11,7 +11,7 @@ from pancan.report.content import Content
 from pancan.report.figures.sheet import DPI, LINE, WIDTH, Sheet, shorten
 
 MAX_CLUSTERS = 48
-_ROWS, _LEFT, _TOP, _FOOT = 42, 1.9, 0.3, 1.45
+_ROWS, _LEFT, _TOP, _LONGEST_LABEL = 42, 2.0, 0.3, 24
 _EXPRESSION, _EFFECT, _EFFECT_LIMIT = "rocket_r", "vlag", 4
 
 
@@ -28,16 +28,16 @@ def by_cancer(content: Content, genes: pd.Series) -> Sheet:
     effects = evidence[evidence["gene"].isin(genes.index)].pivot(
         index="gene", columns="scope", values="log2fc"
     )
-    sheet = _gene_rows(content, genes)
-    width = min(2.55, 0.6 * len(content.cancers))
+    sheet = _gene_rows(content, genes, content.cancers)
+    width = min(2.5, 0.6 * len(content.cancers))
     for x, title, table, palette, limits, label in (
         (_LEFT, "Mean in tumour tissue", means, _EXPRESSION, _expression_limits(means), EXPRESSION_LABEL),
-        (_LEFT + 2.7, "Effect", effects, _EFFECT, (-_EFFECT_LIMIT, _EFFECT_LIMIT), "log2 fold change"),
+        (_LEFT + 2.65, "Effect", effects, _EFFECT, (-_EFFECT_LIMIT, _EFFECT_LIMIT), "log2 fold change"),
     ):
         sheet.title(x, _TOP - 0.15, title)
         table = table.reindex(index=genes.index, columns=content.cancers)
         _heatmap(sheet, x, width, table, palette, limits, label)
-        _column_labels(sheet, x, width, content.cancers, list(content.colours["cancer"].values()))
+        _column_labels(sheet, x, len(genes), width, content.cancers, list(content.colours["cancer"].values()))
     return sheet
 
 
@@ -48,15 +48,14 @@ def by_cluster(content: Content, genes: pd.Series) -> Sheet:
     clusters["malignant"] = clusters["malignant_share"] > 0.5
     clusters = clusters.sort_values(["malignant", "lineage", "cluster"], ascending=[False, True, True])
     means = content.log_means(profile, list(genes.index))[clusters.index]
-    sheet = _gene_rows(content, genes)
+    kinds = clusters["lineage"].mask(clusters["malignant"], "malignant")
+    labels = [f"{kind} {number}" for kind, number in zip(kinds, clusters["cluster"], strict=True)]
+    sheet = _gene_rows(content, genes, labels)
     width = min(WIDTH - _LEFT - 0.05, 0.5 * len(clusters))
     sheet.title(_LEFT, _TOP - 0.15, "Mean in each cluster, tumour tissue")
     _heatmap(sheet, _LEFT, width, means, _EXPRESSION, _expression_limits(means), EXPRESSION_LABEL)
-    kinds = clusters["lineage"].mask(clusters["malignant"], "malignant")
-    labels = [f"{kind} {number}" for kind, number in zip(kinds, clusters["cluster"], strict=True)]
-    _column_labels(
-        sheet, _LEFT, width, labels, [content.colours["cluster"][str(n)] for n in clusters["cluster"]]
-    )
+    colours = [content.colours["cluster"][str(number)] for number in clusters["cluster"]]
+    _column_labels(sheet, _LEFT, len(genes), width, labels, colours)
     return sheet
 
 
@@ -64,9 +63,10 @@ def _expression_limits(means: pd.DataFrame) -> tuple[float, float]:
     return 0, max(np.ceil(np.nanquantile(means, 0.98)), 1)
 
 
-def _gene_rows(content: Content, genes: pd.Series) -> Sheet:
-    sheet = Sheet(_TOP + LINE * len(genes) + _FOOT)
-    sheet.row_labels(_LEFT - 0.05, _TOP, [shorten(gene, 11) for gene in genes.index])
+def _gene_rows(content: Content, genes: pd.Series, columns: Sequence[str]) -> Sheet:
+    foot = 0.45 + 0.055 * min(max(map(len, columns)), _LONGEST_LABEL)
+    sheet = Sheet(_TOP + LINE * len(genes) + foot)
+    sheet.row_labels(_LEFT - 0.05, _TOP, [shorten(gene, 13) for gene in genes.index])
     for scope, rows in genes.groupby(genes).indices.items():
         top, colour = _TOP + LINE * rows[0], content.colours["cancer"].get(scope, INK)
         sheet.boxes(1.08, top + 0.015, 0.04, LINE * len(rows) - 0.03, colour)
@@ -104,10 +104,12 @@ def _heatmap(
 
 
 def _column_labels(
-    sheet: Sheet, x: float, width: float, labels: Sequence[str], colours: Sequence[str]
+    sheet: Sheet, x: float, rows: int, width: float, labels: Sequence[str], colours: Sequence[str]
 ) -> None:
-    step, top = width / len(labels), sheet.height - _FOOT + 0.03
+    step, top = width / len(labels), _TOP + LINE * rows + 0.03
     lefts = x + step * np.arange(len(labels))
     sheet.boxes(lefts + 0.01, top, step - 0.02, 0.05, colours)
     for left, label in zip(lefts, labels, strict=True):
-        sheet.text(left + step / 2, top + 0.09, shorten(label, 19), rotation=90, ha="center", va="top")
+        sheet.text(
+            left + step / 2, top + 0.09, shorten(label, _LONGEST_LABEL), rotation=90, ha="center", va="top"
+        )

@@ -30,6 +30,7 @@ _STYLE = {
     "font.size": 7,
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
     "text.color": INK,
+    "text.hinting": "none",  # slow, and of no use at this resolution
     "text.parse_math": False,  # a dollar sign in a user's name is a dollar sign
     "axes.edgecolor": GREY,
     "axes.labelcolor": MUTED,
@@ -88,13 +89,13 @@ class Sheet:
         rows = y + LINE * np.arange(len(colours))
         self.boxes(x, rows - 0.04, 0.08, 0.08, list(colours.values()))
         for row, name in zip(rows, colours, strict=True):
-            self.text(x + 0.12, row, shorten(name, 20))
+            self.text(x + 0.12, row, shorten(name, 23))
 
     def colour_bar(self, x: float, y: float, colours: Any, ends: tuple[str, str], label: str) -> None:
         step = 1.1 / len(colours)
         self.text(x + 0.17, y, ends[0], ha="right", color=MUTED)
         self.boxes(x + 0.22 + step * np.arange(len(colours)), y - 0.04, step, 0.08, colours)
-        self.text(x + 1.37, y, f"{ends[1]}   {label}", color=MUTED)
+        self.text(x + 1.37, y, f"{ends[1]}\N{EM SPACE}{label}", color=MUTED)
 
     def pixels(self, x: float, y: float, rgba: np.ndarray) -> None:
         """An image at the sheet's own resolution, which is therefore never resampled."""

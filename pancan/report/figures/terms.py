@@ -1,51 +1,66 @@
 """Enriched GO terms of one scope: a column for each gene list, a block for each namespace."""
 
+from collections import defaultdict
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from pancan.report.colours import GREY, MUTED
+from pancan.report.colours import GREY, INK, MUTED
 from pancan.report.figures.sheet import WIDTH, Sheet, shorten
-from pancan.report.wording import NAMESPACES, list_title
+from pancan.report.wording import GENE_LISTS, NAMESPACES
 
-_TERMS, _ROW, _TOP, _COLUMN = 5, 0.15, 0.3, 3.35
+Term = dict[str, Any]
+_TERMS, _NEAREST, _ROW, _TOP, _COLUMN, _FOOT = 5, 2, 0.15, 0.28, 3.35, 0.35
 _BARS = {"MF": "#bfdff0", "CC": "#bfe6d8", "BP": "#f8dfae"}
 
 
-def go_terms(terms: pd.DataFrame, gene_lists: list[str]) -> Sheet:
-    """`terms` are the significant ones, best first."""
-    best = (
-        terms[terms["direction"] == "enriched"]
-        .groupby(["gene_list", "namespace"], observed=True)
-        .head(_TERMS)
-    )
-    counts = pd.crosstab(best["namespace"], best["gene_list"]).max(axis=1).reindex(list(NAMESPACES))
-    heights = _ROW * (counts.fillna(1).clip(lower=1) + 1.5)
-    tops = _TOP + heights.cumsum() - heights
-    sheet = Sheet(_TOP + heights.sum() + 0.35)
-    for place, name in enumerate(gene_lists):
-        _column(sheet, 0.05 + place * WIDTH / 2, name, best[best["gene_list"] == name], tops)
+def go_terms(terms: pd.DataFrame) -> Sheet:
+    """`terms` come best first."""
+    blocks: dict[tuple[str, str], list[Term]] = defaultdict(list)
+    for term in terms[terms["direction"] == "enriched"].to_dict("records"):
+        blocks[term["gene_list"], term["namespace"]].append(term)
+    lines = {(name, space): _lines(blocks[name, space]) for name in GENE_LISTS for space in NAMESPACES}
+    heights = [_ROW * (1.5 + max(len(lines[name, space]) for name in GENE_LISTS)) for space in NAMESPACES]
+    tops = _TOP + np.cumsum([0, *heights])
+    sheet = Sheet(tops[-1] + _FOOT)
+    for place, (name, title) in enumerate(GENE_LISTS.items()):
+        x = 0.05 + place * WIDTH / 2
+        sheet.title(x, 0.13, title)
+        scale = _axis(sheet, x, max(length for space in NAMESPACES for _, length in lines[name, space]))
+        for top, (space, heading) in zip(tops, NAMESPACES.items(), strict=False):
+            sheet.text(x, top + _ROW / 2, f"{heading} ({space})", weight="bold", color=MUTED)
+            for row, (label, length) in enumerate(lines[name, space], start=1):
+                sheet.text(x + 0.03, top + (row + 0.5) * _ROW, label, color=INK if length else MUTED)
+            lengths = np.array([length for _, length in lines[name, space]])
+            rows = top + _ROW * np.arange(1, len(lengths) + 1)
+            sheet.boxes(x, rows + 0.01, lengths * scale, _ROW - 0.02, _BARS[space])
     return sheet
 
 
-def _column(sheet: Sheet, x: float, name: str, terms: pd.DataFrame, tops: pd.Series) -> None:
-    sheet.title(x, 0.13, list_title(name))
-    strength = -np.log10(terms["fdr"].clip(lower=1e-300))
-    ticks = MaxNLocator(4, integer=True).tick_values(0, np.max(strength.to_numpy(), initial=2))
-    scale = _COLUMN / ticks[-1]
-    for namespace, title in NAMESPACES.items():
-        top, shown = tops[namespace] + _ROW, terms[terms["namespace"] == namespace]
-        sheet.text(x, top - _ROW / 2, f"{title} ({namespace})", weight="bold", color=MUTED)
-        rows = top + _ROW * np.arange(len(shown))
-        sheet.boxes(x, rows + 0.01, strength[shown.index] * scale, _ROW - 0.02, _BARS[namespace])
-        labels = [
-            f"{shorten(term.term, 54)}  ({term.overlap}, ×{term.fold:.1f})" for term in shown.itertuples()
-        ]
-        for row, label in enumerate(labels or ["No term is enriched"]):
-            sheet.text(x + 0.03, top + (row + 0.5) * _ROW, label, **({} if labels else {"color": MUTED}))
-    if len(terms):
-        baseline = sheet.height - 0.35
-        sheet.boxes(x, baseline, _COLUMN, 0.007, GREY)
-        for tick in ticks:
-            sheet.text(x + tick * scale, baseline + 0.09, f"{tick:g}", ha="center", color=MUTED)
-        sheet.text(x + _COLUMN / 2, baseline + 0.23, "−log10 FDR", ha="center", color=MUTED)
+def _lines(terms: list[Term]) -> list[tuple[str, float]]:
+    """Labels with the length of their bars. Only a significant term gets a bar."""
+    significant = [
+        (
+            f"{shorten(term['term'], 52)} ({term['overlap']}, ×{term['fold']:.1f})",
+            -np.log10(term["fdr"] + 1e-300),
+        )
+        for term in terms[:_TERMS]
+        if term["significant"]
+    ]
+    nearest = [(f"{shorten(term['term'], 52)} (FDR {term['fdr']:.2f})", 0) for term in terms[:_NEAREST]]
+    return significant or [("No term is significant." + " The nearest:" * bool(nearest), 0), *nearest]
+
+
+def _axis(sheet: Sheet, x: float, longest: float) -> float:
+    """Draws the scale under a column that has bars, and returns inches for each unit."""
+    if not longest:
+        return 0
+    ticks = MaxNLocator(4, integer=True).tick_values(0, max(longest, 2))
+    scale, baseline = _COLUMN / ticks[-1], sheet.height - _FOOT
+    sheet.boxes(x, baseline, _COLUMN, 0.007, GREY)
+    for tick in ticks:
+        sheet.text(x + tick * scale, baseline + 0.09, f"{tick:g}", ha="center", color=MUTED)
+    sheet.text(x + _COLUMN / 2, baseline + 0.23, "−log10 FDR", ha="center", color=MUTED)
+    return scale
