@@ -14,9 +14,10 @@ from pancan.cluster.stage import cluster_cohort
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.shards import log_normalise
 from pancan.cohort.stage import fingerprint, integrate
+from pancan.markers.evidence import weigh_evidence
 from pancan.markers.lists import GeneLists
 from pancan.markers.profiles import summarise
-from pancan.markers.stage import find_markers
+from pancan.markers.selection import select_markers
 from pancan.settings import Settings
 from pancan.workers import start_workers
 
@@ -43,7 +44,8 @@ def annotated(cohort) -> tuple:
 def markers_of(cohort, clustering, annotation):
     with start_workers() as workers:
         profiles = summarise(cohort, clustering, annotation, workers=workers)
-    return find_markers(cohort, profiles, GeneLists.load(SETTINGS.filters), SETTINGS.markers, seed=0)
+    evidence = weigh_evidence(cohort, profiles, SETTINGS.markers, seed=0)
+    return select_markers(evidence, GeneLists.load(SETTINGS.filters), SETTINGS.markers)
 
 
 def as_anndata(cohort, dataset: str, transform=log_normalise) -> anndata.AnnData:

@@ -15,10 +15,12 @@ from pancan.cohort.stage import fingerprint, integrate
 from pancan.enrich.result import Enrichment, RankedEnrichment
 from pancan.enrich.stage import enrich_lists, enrich_rankings
 from pancan.errors import InputError
+from pancan.markers.evidence import weigh_evidence
 from pancan.markers.lists import GeneLists, effect_rankings, enrichment_lists
 from pancan.markers.profiles import summarise
-from pancan.markers.result import Markers, Profiles
-from pancan.markers.stage import find_markers
+from pancan.markers.result import Evidence, Markers, Profiles
+from pancan.markers.selection import select_markers
+from pancan.options import Options
 from pancan.outputs import OUTPUT_FILES, write_outputs
 from pancan.reference.identity import find_gene
 from pancan.reference.versions import reference_versions
@@ -27,8 +29,8 @@ from pancan.runs import load_results
 from pancan.settings import Settings, named_files
 from pancan.store.cache import StageCache
 from pancan.store.folder import FORMAT_VERSION, RunFolder
-from pancan.store.provenance import file_digest, package_versions, series_digests
-from pancan.workers import Workers, available_cores, start_workers
+from pancan.store.provenance import file_digest, package_versions
+from pancan.workers import Workers, start_workers
 
 
 def run(
@@ -100,24 +102,20 @@ def _analyse(
         Annotation, [], lambda _: annotate(cohort, clustering, seed=seed, workers=workers)
     )
     profiles = cache.stage(Profiles, [], lambda _: summarise(cohort, clustering, annotation, workers=workers))
-    markers = cache.stage(
-        Markers,
-        [given["markers"], given["filters"], inputs["files"]],
-        lambda _: find_markers(cohort, profiles, lists, settings.markers, seed=seed),
+    evidence = cache.stage(
+        Evidence,
+        settings.markers.model_dump(exclude={"top_genes", "candidates"}),
+        lambda _: weigh_evidence(cohort, profiles, settings.markers, seed=seed),
     )
-    effects = effect_rankings(markers)
     ranked = cache.stage(
         RankedEnrichment,
-        [
-            series_digests(effects),
-            given["enrich"],
-            [inputs["files"][str(path)] for path in named_files(settings.enrich)],
-            seed,
-        ],
-        lambda _: enrich_rankings(
-            effects, settings.enrich, seed=seed, threads=settings.threads or available_cores()
-        ),
-        after_earlier=False,
+        [given["enrich"], _checksums(settings.enrich)],
+        lambda _: enrich_rankings(effect_rankings(evidence), settings.enrich, seed=seed, threads=1),
+    )
+    markers = cache.stage(
+        Markers,
+        [given["markers"], given["filters"], _checksums(settings.filters)],
+        lambda _: select_markers(evidence, lists, settings.markers),
     )
     enrichment = cache.stage(
         Enrichment, [], lambda _: enrich_lists(enrichment_lists(markers), ranked, settings.enrich)
@@ -125,7 +123,7 @@ def _analyse(
     return cohort, clustering, annotation, profiles, markers, enrichment
 
 
-def _checksums(settings: Settings) -> dict[str, str]:
+def _checksums(settings: Options) -> dict[str, str]:
     if missing := [str(path) for path in named_files(settings) if not path.is_file()]:
         raise InputError(f"The settings name files that do not exist: {', '.join(missing)}.")
     return {str(path): file_digest(path) for path in named_files(settings)}

@@ -20,7 +20,7 @@ def cluster_breadth(profiles: Profiles) -> np.ndarray:
 
 
 def paper_rule(profiles: Profiles, scope: str) -> pd.DataFrame:
-    """By gene: its `score`, whether it `qualifies`, and the `shortfall` if it does not."""
+    """By gene: its `score`, and the `shortfall` that keeps it from being a candidate, if any."""
     cancers = profiles.by_cancer
     if scope == PAN_CANCER:
         everywhere = (cancers.detected >= EXPRESSED_SHARE).all(axis=0)
@@ -35,4 +35,4 @@ def paper_rule(profiles: Profiles, scope: str) -> pd.DataFrame:
         shortfall = (
             f"not twofold above every other cancer while detected in {EXPRESSED_SHARE:.0%} of the cells"
         )
-    return pd.DataFrame({"score": score, "qualifies": qualifies, "shortfall": shortfall})
+    return pd.DataFrame({"score": score, "shortfall": np.where(qualifies, "", shortfall)})

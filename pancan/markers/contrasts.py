@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pancan.grouping import mean_by, mean_rows
+from pancan.grouping import mean_by, mean_rows, ratio
 from pancan.markers.design import Design
 from pancan.markers.result import TIERS
 from pancan.markers.settings import MarkerSettings
@@ -26,6 +26,8 @@ def contrast(design: Design, family: np.ndarray, settings: MarkerSettings) -> pd
         fit = model.fit(cases)
         log2fc[family] = np.where(np.isnan(fit.effect), log2fc[family], fit.effect)
         (low[family], high[family]), p[family] = fit.interval, fit.p
+    patients = (~np.isnan(changes)).sum(axis=0)
+    without_best = ratio(np.nansum(changes, axis=0) - np.fmax.reduce(changes), patients - 1)
     table = pd.DataFrame(
         {
             "log2fc": log2fc,
@@ -33,7 +35,8 @@ def contrast(design: Design, family: np.ndarray, settings: MarkerSettings) -> pd
             "high": high,
             "p": p,
             "fdr": benjamini_hochberg(p),
-            "patients": (~np.isnan(changes)).sum(axis=0),
+            "patients": patients,
+            "rests_on_one": (patients > 2) & (without_best < AGREEING),
             "agreeing": (changes >= AGREEING).sum(axis=0),
             "studies": (~np.isnan(studies)).sum(axis=0),
             "studies_agreeing": (studies >= AGREEING).sum(axis=0),
@@ -87,7 +90,8 @@ def shuffled_null(
 
 
 def _passing(fit: Fit, fdr: float) -> int:
-    return int(((benjamini_hochberg(fit.p) <= fdr) & (fit.effect >= TWOFOLD)).sum())
+    raised = fit.effect >= TWOFOLD
+    return int((raised & (benjamini_hochberg(fit.p) <= fdr)).sum()) if raised.any() else 0
 
 
 def _model(design: Design, blocks: np.ndarray, family: np.ndarray) -> tuple[BlockedModel, np.ndarray]:

@@ -1,124 +1,145 @@
-"""Weighs one cancer's comparisons into headline figures and a tier for every gene."""
+"""The evidence for every gene in every scope. It depends on no filter list, nor on the size of the top."""
 
 import numpy as np
 import pandas as pd
 
-from pancan.cohort.result import MALIGNANT, TUMOUR, UNKNOWN
-from pancan.grouping import mean_rows
-from pancan.markers.contrasts import AGREEING, TWOFOLD, WEAK, contrast, grade, lowered, tier_names
-from pancan.markers.profiles import select
-from pancan.markers.result import (
-    AGAINST_NORMAL,
-    ATLAS,
-    ATLAS_TISSUE,
-    ATLASES,
-    COMPARISONS,
-    NORMAL_REFERENCES,
-    NORMAL_TISSUE,
-    Profile,
-)
+from pancan.cohort.result import MALIGNANT, PAN_CANCER, Cohort
+from pancan.markers import wording
+from pancan.markers.breadth import cluster_breadth, paper_rule
+from pancan.markers.claims import FIGURES, cancer_claims
+from pancan.markers.contrasts import AGREEING, shuffled_null, tier_names
+from pancan.markers.expression import rank_expression
+from pancan.markers.profiles import in_tumours
+from pancan.markers.recurrence import pan_cancer_claims, required_cancers, sharing
+from pancan.markers.result import COMPARISONS, Evidence, Profiles
+from pancan.markers.score import cancer_scores, pan_cancer_scores
 from pancan.markers.settings import MarkerSettings
-from pancan.markers.sides import Cancer
-from pancan.markers.statistics import benjamini_hochberg
-from pancan.reference.lineages import PARENCHYMAL, compartment_of
+from pancan.markers.sides import Cancer, gather_cancers
 
-AMBIENT_SHARE = 0.1  # of another cell type's level: about what leaks into droplets
-FIGURES = ["log2fc", "low", "high", "p", "fdr", "patients", "agreeing"]
-HEADLINE_NAMES = {
-    "low": "log2fc_low",
-    "high": "log2fc_high",
-    "patients": "patients_tested",
-    "agreeing": "patients_agreeing",
-    "studies": "studies_tested",
-}
-_TISSUE_OF_ORIGIN = "about as high in the matching normal cells of the atlas"
-_CONFOUNDED = "One tier lower: its comparison with normal cells cannot be separated from study or platform."
+TESTED_LEVEL = 0.25  # per 10,000, in some cancer: about half the level of a 3000th gene
+_COLUMNS = [
+    *("score", "tier", "expression_rank", "comparison", "log2fc", "log2fc_low", "log2fc_high", "p", "fdr"),
+    *("patients_tested", "patients_agreeing", "studies_tested", "studies_agreeing"),
+    *("malignant_percent", "other_percent", "main_cell_type", "breadth", "sharing", "raised_in"),
+    *("cancers_raised", "flags", "design_note", "effect", "shortfall"),
+    *(f"{key}_{figure}" for key in COMPARISONS for figure in (*FIGURES, "tier")),
+]
+_COUNTS = [name for name in _COLUMNS if name.endswith(("_tested", "_agreeing", "_patients"))]
+_TEXTS = ["comparison", "main_cell_type", "sharing", "raised_in", "flags", "design_note", "shortfall"]
+_TEXTS += [name for name in _COLUMNS if name.endswith("tier")]
 
 
-def cancer_evidence(
-    cancer: Cancer, score: np.ndarray, by_cell_type: Profile, family: np.ndarray, settings: MarkerSettings
-) -> pd.DataFrame:
-    """A row for each gene. `raised` marks those above normal cells, however few the patients."""
-    tables = {key: contrast(design, family, settings) for key, design in cancer.designs.items()}
-    genes = pd.RangeIndex(cancer.tumour.mean.shape[1])
-    headline = _headline(tables, genes)
-    sources = _sources(by_cell_type, cancer.name, settings.min_cells)
+def weigh_evidence(cohort: Cohort, profiles: Profiles, settings: MarkerSettings, *, seed: int) -> Evidence:
+    rng = np.random.default_rng(seed)
+    # One family for every test: a cancer's own top genes would favour those high there by chance.
+    family = np.flatnonzero((profiles.by_cancer.mean >= TESTED_LEVEL).any(axis=0))
+    cancers = gather_cancers(profiles, _organs(cohort), settings.min_cells)
+    needed = required_cancers(len(cancers))
 
-    effects = pd.DataFrame(
-        {key: table["log2fc"] for key, table in tables.items()}, genes, AGAINST_NORMAL, float
+    scores, resampled, claims = {}, {}, {}
+    for cancer in cancers:
+        scores[cancer.name], resampled[cancer.name] = cancer_scores(cancer, family, settings.resamples, rng)
+        claims[cancer.name] = cancer_claims(
+            cancer, scores[cancer.name], profiles.by_cell_type, family, settings
+        )
+    common = sharing(claims).assign(breadth=cluster_breadth(profiles))
+    claims[PAN_CANCER] = pan_cancer_claims(claims, settings.fdr)
+    for by_scope in (scores, resampled):
+        by_scope[PAN_CANCER] = pan_cancer_scores(list(by_scope.values()), needed)
+
+    ranked, tables = rank_expression(profiles), {}
+    for scope, expression in ranked.items():
+        own = claims[scope]
+        rule = (
+            paper_rule(profiles, scope)
+            if settings.rule == "paper"
+            else _rule(scope, own, scores[scope], needed)
+        )
+        table = pd.concat([rule, own, common], axis=1).assign(tier=tier_names(own["grade"]))
+        detected = expression[expression["expression"] > 0]
+        table = (
+            table.set_axis(profiles.genes)
+            .loc[detected.index]
+            .assign(expression_rank=detected["expression_rank"])
+        )
+        tables[scope] = table
+    return Evidence(
+        expression=_joined(ranked),
+        figures=_compact(_joined(tables)),
+        tested=[profiles.genes[position] for position in family],
+        resampled=np.array([resampled[scope] for scope in ranked]),
+        scopes=_describe_scopes(list(ranked), cancers, profiles),
+        comparisons=_describe_comparisons(cancers, family, settings, rng),
+        limits=wording.limits(cancers),
     )
-    twofold = effects[list(NORMAL_REFERENCES)] >= TWOFOLD
-    # The atlas is a single profile from other studies, so it can veto a gene but not establish one.
-    established = cancer.sorted & ~headline["comparison"].isin(ATLASES) & (headline["log2fc"] >= TWOFOLD)
-    established &= twofold.any(axis=1) & ~(effects < AGREEING).any(axis=1)
-    normal_confounded = NORMAL_TISSUE in tables and cancer.designs[NORMAL_TISSUE].confounded
-    confounded = headline["confounded"].eq(True) | (normal_confounded & ~twofold[list(ATLASES)].any(axis=1))
-    grades = np.where(established, grade(headline, settings.fdr), WEAK)
-    grades = lowered(lowered(grades, confounded), sources["flags"] != "")
-    sources.loc[(sources["flags"] == "") & (effects[ATLAS] < AGREEING), "flags"] = _TISSUE_OF_ORIGIN
-
-    columns = [
-        headline.drop(columns=["confounded", "grade"]).rename(columns=HEADLINE_NAMES),
-        sources,
-        *(_comparison_columns(tables.get(key), genes).add_prefix(f"{key}_") for key in COMPARISONS),
-    ]
-    return pd.concat(columns, axis=1).assign(
-        grade=grades,
-        effect=_effect(cancer),
-        raised=(score >= TWOFOLD) & (headline["log2fc"] >= AGREEING),
-        design_note=np.where(established & confounded, _CONFOUNDED, ""),
-        malignant_percent=100 * mean_rows(cancer.tumour.detected),
-        other_percent=100 * mean_rows(cancer.other.detected),
-    )
 
 
-def _effect(cancer: Cancer) -> np.ndarray | float:
-    """One comparison for all genes, to rank them by: the closest that there is with normal cells."""
-    designs = (cancer.designs[key] for key in AGAINST_NORMAL if key in cancer.designs)
-    return next((mean_rows(design.changes) for design in designs), np.nan)
+def _organs(cohort: Cohort) -> dict[str, str | None]:
+    organs = cohort.cells.groupby("cancer", observed=True)["organ"].first()
+    return {str(cancer): organ if pd.notna(organ) else None for cancer, organ in organs.items()}
 
 
-def _headline(tables: dict[str, pd.DataFrame], genes: pd.Index) -> pd.DataFrame:
-    """For each gene, the least favourable of the soundest comparisons with normal cells that measured it.
-
-    Where both comparisons within the cohort are tested, the larger p-value tests that both hold.
-    """
-    columns = [*FIGURES, "studies", "studies_agreeing", "confounded", "grade", "comparison"]
-    parts = [tables[key].assign(comparison=key) for key in AGAINST_NORMAL if key in tables]
-    if not parts:
-        return pd.DataFrame(np.nan, genes, columns).assign(comparison="")
-    rows = pd.concat(parts, ignore_index=True)
-    support = np.where(
-        rows["p"].isna(), rows["log2fc"], np.sign(rows["log2fc"]) * -np.log(rows["p"] + 1e-300)
-    )
-    fallback = rows["comparison"].map({ATLAS: 1, ATLAS_TISSUE: 2}).fillna(0)
-    keys = [support, rows["p"].isna(), rows["confounded"], fallback, rows["log2fc"].isna()]
-    best = np.lexsort([np.reshape(key, (len(parts), -1)) for key in map(np.asarray, keys)], axis=0)[0]
-    headline = rows.iloc[best * len(genes) + genes][columns].set_axis(genes)
-    return headline.assign(fdr=benjamini_hochberg(headline["p"].to_numpy()))
-
-
-def _comparison_columns(table: pd.DataFrame | None, genes: pd.Index) -> pd.DataFrame:
-    if table is None:
-        return pd.DataFrame(np.nan, genes, FIGURES).assign(tier="")
-    return table[FIGURES].assign(tier=tier_names(table["grade"]))
-
-
-def _sources(by_cell_type: Profile, cancer: str, min_cells: int) -> pd.DataFrame:
-    """The cell type in which each gene is highest, and a flag where that is immune or stromal."""
-    groups = by_cell_type.groups
-    inside = (groups["cancer"] == cancer) & (groups["tissue"] == TUMOUR)
-    types = select(by_cell_type, inside & (groups["cells"] >= min(min_cells, groups["cells"][inside].max())))
-    names, levels = types.groups["cell_type"], np.nan_to_num(types.mean)
-    highest = levels.argmax(axis=0)
-    main = names.to_numpy(object)
-    own = levels[names == MALIGNANT].max(axis=0, initial=0)
-    foreign = (compartment_of(names) != PARENCHYMAL).to_numpy()[highest] & (names == MALIGNANT).any()
-    ambient = own < AMBIENT_SHARE * levels.max(axis=0)
-    flags = np.stack(["mostly from " + main + " cells", "looks like ambient RNA from " + main + " cells"])
-    return pd.DataFrame(
-        {
-            "main_cell_type": np.where(levels.any(axis=0), main[highest], UNKNOWN),
-            "flags": np.where(foreign & levels.any(axis=0), flags[ambient.astype(int), highest], ""),
+def _rule(scope: str, claims: pd.DataFrame, score: np.ndarray, needed: int) -> pd.DataFrame:
+    """By gene: its `score`, and the `shortfall` that keeps it from being a candidate, if any."""
+    if scope == PAN_CANCER:
+        shortfalls = {f"raised in fewer than {needed} cancers": ~claims["raised"]}
+    else:
+        shortfalls = {
+            "no normal cells to compare with": np.isnan(score),
+            "not clearly higher than in normal cells": ~((score > 0) & (claims["log2fc"] >= AGREEING)),
+            "its rise rests on one patient": claims["rests_on_one"].eq(True),
         }
+    shortfall = np.select(list(shortfalls.values()), np.array(list(shortfalls), object), "")
+    return pd.DataFrame({"score": score, "shortfall": shortfall})
+
+
+def _joined(by_scope: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    parts = (table.rename_axis("gene").reset_index().assign(scope=scope) for scope, table in by_scope.items())
+    return pd.concat(parts, ignore_index=True)
+
+
+def _compact(table: pd.DataFrame) -> pd.DataFrame:
+    table = table.reindex(columns=["scope", "gene", *_COLUMNS]).astype(dict.fromkeys(_COUNTS, "Int32"))
+    return table.assign(
+        **{name: pd.Categorical(table[name].to_numpy(object, na_value="")) for name in _TEXTS}
     )
+
+
+def _describe_scopes(scopes: list[str], cancers: list[Cancer], profiles: Profiles) -> pd.DataFrame:
+    groups = in_tumours(profiles.by_patient).groups
+    rows = {}
+    for scope in scopes:
+        inside = groups if scope == PAN_CANCER else groups[groups["cancer"] == scope]
+        members = [cancer for cancer in cancers if scope in (cancer.name, PAN_CANCER)]
+        rows[scope] = {
+            "organ": "" if scope == PAN_CANCER else members[0].organ or "",
+            "patients": inside["patient"].nunique(),
+            "studies": inside["study"].nunique(),
+            "cells": inside["cells"].sum(),
+            "malignant_cells": inside["cells"][inside["malignant"] == MALIGNANT].sum(),
+            "replicated": any(len(cancer.tumour.groups) > 1 for cancer in members),
+            "malignant_called": all(cancer.sorted for cancer in members),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("scope")
+
+
+def _describe_comparisons(
+    cancers: list[Cancer], family: np.ndarray, settings: MarkerSettings, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The design check and the shuffled-label null of each cancer's comparisons."""
+    rows = []
+    for cancer in cancers:
+        for key in COMPARISONS:
+            design = cancer.designs.get(key)
+            row = {
+                "scope": cancer.name,
+                "comparison": key,
+                "patients": len(design.cases) if design else 0,
+                "reference_patients": len(design.references) if design else 0,
+                "paired": bool(design and design.paired),
+                "confounded": bool(design and design.confounded),
+                "tested": design is not None and design.blocks is not None,
+                "note": wording.design_note(key, design),
+            }
+            rows.append(row | shuffled_null(design, family, settings, rng))
+    return pd.DataFrame(rows)

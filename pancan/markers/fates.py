@@ -1,4 +1,4 @@
-"""Gives every measured gene of a scope its fate, with the reason."""
+"""Gives every detected gene of a scope its fate, with the reason."""
 
 import numpy as np
 import pandas as pd
@@ -9,53 +9,51 @@ from pancan.markers.settings import MarkerSettings
 
 
 def assign_fates(table: pd.DataFrame, lists: GeneLists, settings: MarkerSettings) -> pd.DataFrame:
-    """Add `fate reason rank overall_rank` to a table of `expression expression_rank score qualifies shortfall`."""
-    detected = table["expression"] > 0
-    top = detected & (table["expression_rank"] <= settings.top_genes)
-    known = top & table.index.isin(lists.known.index)
-    excluded = top & table.index.isin(lists.excluded.index)
-    contender = top & ~known & ~excluded & table["qualifies"]
-    place = _rank(table, contender)
-    candidate = contender & (place <= settings.candidates)
+    """`fate reason rank overall_rank`, for genes in order of expression with a `score` and a `shortfall`."""
+    top = table.head(settings.top_genes)
+    known, excluded = top.index.isin(lists.known.index), top.index.isin(lists.excluded.index)
+    contender = ~known & ~excluded & (top["shortfall"] == "").to_numpy()
+    place = _rank(top, contender)
+    candidate = place <= settings.candidates
 
-    exclusion = lists.excluded["reason"].reindex(table.index)
-    role = ("known cancer gene: " + lists.known["role"] + " (" + lists.known["source"] + ")").reindex(
-        table.index
-    )
+    exclusion = lists.excluded["reason"].reindex(top.index)
+    roles = "known cancer gene: " + lists.known["role"] + " (" + lists.known["source"] + ")"
+    role = roles.reindex(top.index)
     outcomes = [
-        (~detected, BELOW_TOP, "measured, but not detected in tumour tissue"),
-        (~top, BELOW_TOP, f"not among the {settings.top_genes} most expressed genes"),
         (known & excluded, KNOWN, role + "; also excluded: " + exclusion),
         (known, KNOWN, role),
         (excluded, EXCLUDED, exclusion),
         (candidate, CANDIDATE, f"among the {settings.candidates} best scores of the eligible genes"),
         (contender, NOT_SELECTED, f"qualifies, but {settings.candidates} genes score higher"),
-        (top, NOT_SELECTED, table["shortfall"]),
     ]
     conditions, fates, reasons = zip(*outcomes, strict=True)
-    return table.assign(
-        fate=np.select(conditions, fates, ""),
-        reason=np.select(conditions, [np.asarray(reason, object) for reason in reasons], ""),
-        rank=place.where(candidate, _rank(table, known)).astype("Int64"),
-        overall_rank=_rank(table, contender | known).astype("Int64"),
-    )
-
-
-def funnel(table: pd.DataFrame) -> dict[str, int]:
-    """How many genes are left after each step."""
-    fate = table["fate"]
-    return {
-        "measured": len(table),
-        "detected": (table["expression"] > 0).sum(),
-        "top": (fate != BELOW_TOP).sum(),
-        "after_exclusions": (~fate.isin([BELOW_TOP, EXCLUDED])).sum(),
-        "after_known": fate.isin([CANDIDATE, NOT_SELECTED]).sum(),
-        "candidates": (fate == CANDIDATE).sum(),
+    columns = {
+        "fate": np.select(conditions, fates, NOT_SELECTED),
+        "reason": np.select(
+            conditions, [np.asarray(r, object) for r in reasons], np.asarray(top["shortfall"])
+        ),
+        "rank": place.where(candidate, _rank(top, known)).astype("Int64"),
+        "overall_rank": _rank(top, contender | known).astype("Int64"),
     }
+    below = {"fate": BELOW_TOP, "reason": f"not among the {settings.top_genes} most expressed genes"}
+    return pd.DataFrame(columns, top.index).reindex(table.index).fillna(below)
 
 
-def _rank(table: pd.DataFrame, among: pd.Series) -> pd.Series:
-    """By score; the table is in order of expression, which breaks ties."""
-    return (
-        table["score"][among].rank(method="first", ascending=False, na_option="bottom").reindex(table.index)
-    )
+def funnel(ledger: pd.DataFrame) -> pd.DataFrame:
+    """By scope, how many genes are left after each step."""
+    fate = ledger["fate"].astype("category")
+    steps = {
+        "measured": True,
+        "detected": ledger["expression"] > 0,
+        "top": fate != BELOW_TOP,
+        "after_exclusions": ~fate.isin([BELOW_TOP, EXCLUDED]),
+        "after_known": fate.isin([CANDIDATE, NOT_SELECTED]),
+        "candidates": fate == CANDIDATE,
+    }
+    return pd.DataFrame(steps).groupby(ledger["scope"]).sum()
+
+
+def _rank(table: pd.DataFrame, among: np.ndarray) -> pd.Series:
+    """By score; the table's order breaks ties."""
+    ranks = table["score"][among].rank(method="first", ascending=False, na_option="bottom")
+    return ranks.reindex(table.index)

@@ -6,7 +6,7 @@ from typing import Self
 import pandas as pd
 
 from pancan.enrich.result import GeneList
-from pancan.markers.result import CANDIDATE, NOT_SELECTED, Markers
+from pancan.markers.result import BELOW_TOP, CANDIDATE, NOT_SELECTED, Evidence, Markers
 from pancan.reference.filters import exclusions, known_genes
 from pancan.reference.settings import FilterSettings
 
@@ -24,9 +24,11 @@ class GeneLists:
 def enrichment_lists(markers: Markers) -> list[GeneList]:
     """Each list with the genes it was drawn from: the detected ones, or those eligible to be candidates."""
     lists = []
-    for scope, table in markers.evidence.groupby("scope", sort=False, observed=True):
+    for scope, table in markers.evidence[["scope", "gene", "fate"]].groupby(
+        "scope", sort=False, observed=True
+    ):
         genes, fate = table["gene"], table["fate"]
-        top = table["expression_rank"] <= markers.scopes.at[scope, "top"]
+        top = fate != BELOW_TOP
         eligible = fate.isin([CANDIDATE, NOT_SELECTED])
         lists.append(GeneList(str(scope), "top_expressed", list(genes[top]), list(genes)))
         lists.append(
@@ -35,9 +37,9 @@ def enrichment_lists(markers: Markers) -> list[GeneList]:
     return lists
 
 
-def effect_rankings(markers: Markers) -> dict[str, pd.Series]:
+def effect_rankings(evidence: Evidence) -> dict[str, pd.Series]:
     """Each scope's effect sizes over all detected genes."""
-    effects = markers.evidence[["scope", "gene", "effect"]].dropna().set_index("gene")
+    effects = evidence.figures[["scope", "gene", "effect"]].dropna().set_index("gene")
     return {
         str(scope): values for scope, values in effects.groupby("scope", sort=False, observed=True)["effect"]
     }

@@ -1,4 +1,4 @@
-"""Combines the cancers' evidence: which genes recur, and which belong to one cancer."""
+"""Combines the cancers' claims: which genes recur, and which belong to one cancer."""
 
 import numpy as np
 import pandas as pd
@@ -16,26 +16,26 @@ def required_cancers(cancers: int) -> int:
     return 2 if cancers < 5 else 3
 
 
-def sharing(evidence: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def sharing(claims: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """By gene: `sharing raised_in cancers_raised`."""
-    raised = _stack(evidence, "raised")
+    raised = _stack(claims, "raised")
     count = raised.sum(axis=0)
-    distinct = (raised & (_stack(evidence, f"{OTHER_CANCERS}_log2fc") >= TWOFOLD)).any(axis=0)
+    distinct = (raised & (_stack(claims, f"{OTHER_CANCERS}_log2fc") >= TWOFOLD)).any(axis=0)
     kinds = {
-        "shared": count >= max(2, SHARED_SHARE * len(evidence)),
+        "shared": count >= max(2, SHARED_SHARE * len(claims)),
         "partly shared": count >= 2,
         "cancer-specific": distinct,
     }
-    names = np.array(list(evidence), object)
+    names = np.array(list(claims), object)
     raised_in = np.full(len(count), "", object)
     raised_in[count > 0] = ["|".join(names[column]) for column in raised.T[count > 0]]
     labels = np.select(list(kinds.values()), list(kinds), "")
     return pd.DataFrame({"sharing": labels, "raised_in": raised_in, "cancers_raised": count})
 
 
-def pan_cancer_evidence(evidence: dict[str, pd.DataFrame], fdr: float) -> pd.DataFrame:
+def pan_cancer_claims(claims: dict[str, pd.DataFrame], fdr: float) -> pd.DataFrame:
     """Effects are means over cancers and counts are sums. The tier is one that enough cancers reach."""
-    needed = required_cancers(len(evidence))
+    needed = required_cancers(len(claims))
     means = [
         "effect",
         "log2fc",
@@ -46,23 +46,23 @@ def pan_cancer_evidence(evidence: dict[str, pd.DataFrame], fdr: float) -> pd.Dat
     sums = ["patients_tested", "patients_agreeing", "studies_tested", "studies_agreeing"]
     sums += [f"{key}_{count}" for key in COMPARISONS for count in ("patients", "agreeing")]
     table = pd.DataFrame(
-        {column: mean_rows(_stack(evidence, column)) for column in means if OTHER_CANCERS not in column}
+        {column: mean_rows(_stack(claims, column)) for column in means if OTHER_CANCERS not in column}
         | {
-            column: np.nansum(_stack(evidence, column), axis=0)
+            column: np.nansum(_stack(claims, column), axis=0)
             for column in sums
             if OTHER_CANCERS not in column
         }
     )
-    raised = _stack(evidence, "raised")
-    table["p"] = recurrence_p(_stack(evidence, "p"), _stack(evidence, "log2fc"), needed)
+    raised = _stack(claims, "raised")
+    table["p"] = recurrence_p(_stack(claims, "p"), _stack(claims, "log2fc"), needed)
     table["fdr"] = benjamini_hochberg(table["p"].to_numpy())
     grades = (
-        np.sort(_stack(evidence, "grade"), axis=0)[-needed]
-        if len(evidence) >= needed
+        np.sort(_stack(claims, "grade"), axis=0)[-needed]
+        if len(claims) >= needed
         else np.full(len(table), WEAK)
     )
-    flagged = (raised & (_stack(evidence, "flags") != "")).sum(axis=0)
-    noted = (_stack(evidence, "design_note") != "").any(axis=0)
+    flagged = (raised & (_stack(claims, "flags") != "")).sum(axis=0)
+    noted = (_stack(claims, "design_note") != "").any(axis=0)
     return table.assign(
         grade=lowered(grades, (grades == STRONG) & ~(table["fdr"] <= fdr)),
         raised=raised.sum(axis=0) >= needed,
@@ -82,5 +82,5 @@ def recurrence_p(p: np.ndarray, effects: np.ndarray, needed: int) -> np.ndarray:
     return np.minimum((tested - needed + 1) * np.sort(one_sided, axis=0)[needed - 1], 1)
 
 
-def _stack(evidence: dict[str, pd.DataFrame], column: str) -> np.ndarray:
-    return np.stack([table[column].to_numpy() for table in evidence.values()])
+def _stack(claims: dict[str, pd.DataFrame], column: str) -> np.ndarray:
+    return np.stack([table[column].to_numpy() for table in claims.values()])

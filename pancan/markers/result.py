@@ -61,6 +61,24 @@ class Profiles:
 
 
 @dataclass(frozen=True)
+class Evidence:
+    """What `Markers` holds before any gene list is applied, scope by scope and in order of expression.
+
+    expression: `scope gene expression expression_rank`, for the measured genes.
+    figures: the columns of `Markers.evidence` and a `shortfall`, for the detected genes.
+    resampled: scores; scopes x resamples of the patients x `tested` genes.
+    """
+
+    expression: pd.DataFrame
+    figures: pd.DataFrame
+    tested: list[str]
+    resampled: np.ndarray
+    scopes: pd.DataFrame
+    comparisons: pd.DataFrame
+    limits: list[str]
+
+
+@dataclass(frozen=True)
 class Markers:
     """Every gene's fate, and the evidence behind it. A scope is `pan-cancer` or a cancer's name.
 
@@ -76,7 +94,8 @@ class Markers:
         `cancers_raised`, `flags`, `design_note`; `effect`, which ranked enrichment orders genes by.
     reported: the rows of `evidence` for candidates and for known genes in the top, by scope and rank,
         with `name summary role role_source surface secreted therapies cell_cycle vital_tissue vital_ntpm`.
-    scopes: indexed by scope, pan-cancer first. `organ patients studies cells malignant_cells`, and the
+    scopes: indexed by scope, pan-cancer first. `organ patients studies cells malignant_cells`;
+        `replicated` (several patients to resample), `malignant_called` (no uncalled cells stand in); and the
         funnel: `measured detected top after_exclusions after_known candidates`.
     comparisons: `scope comparison patients reference_patients paired confounded tested note`, and the
         genes that pass, as observed and with labels shuffled: `passing null_mean null_max shuffles`.

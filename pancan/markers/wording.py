@@ -43,7 +43,7 @@ def summary(row: Mapping[str, Any], *, is_sorted: bool) -> str:
         lead = f"Raised in {counted(row['cancers_raised'], 'cancer')}; averaged over all, it is"
     else:
         lead = f"In {'malignant' if is_sorted else 'uncalled tumour'} cells it is"
-    test = f"FDR {row['fdr']:.2g}" if pd.notna(row["fdr"]) else "too few for a test"
+    test = f"FDR {row['fdr']:.2g}" if pd.notna(row["fdr"]) else "not tested"
     support = (
         f"{row['patients_agreeing']:.0f} of {counted(row['patients_tested'], 'patient')} show a rise ({test})"
     )

@@ -32,20 +32,13 @@ class StageCache:
         for leftover in root.glob("partial-*"):
             shutil.rmtree(leftover)
 
-    def stage(
-        self,
-        kind: type[Record],
-        inputs: object,
-        build: Callable[[Path], Record],
-        *,
-        after_earlier: bool = True,
-    ) -> Record:
+    def stage(self, kind: type[Record], inputs: object, build: Callable[[Path], Record]) -> Record:
         """The saved result if there is one, else that of `build`.
 
-        The key covers `inputs`, the code and, unless `inputs` say it all, the keys of the earlier stages.
+        The key covers `inputs`, the code, and the keys of the earlier stages.
         """
         name = stage_name(kind)
-        described = json.dumps([inputs, after_earlier and self.used, code_digest()], sort_keys=True)
+        described = json.dumps([inputs, self.used, code_digest()], sort_keys=True)
         folder = self.root / f"{name}-{sha256(described.encode()).hexdigest()[:16]}"
         with self.timed(name):
             if _is_whole(folder):

@@ -1,12 +1,9 @@
 """Checksums and versions that say what a result was made from."""
 
 import hashlib
-from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-
-import pandas as pd
 
 _PACKAGES = (
     "anndata edgepython faiss-cpu goatools gseapy harmonypy igraph jinja2 keras matplotlib numpy pandas "
@@ -17,13 +14,6 @@ _PACKAGES = (
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def series_digests(series: Mapping[str, pd.Series]) -> dict[str, str]:
-    return {
-        name: hashlib.sha256(" ".join(values.index).encode() + values.to_numpy().tobytes()).hexdigest()
-        for name, values in series.items()
-    }
 
 
 @cache
