@@ -33,7 +33,7 @@ def blaming(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if str(error).startswith(str(source)):
+        if str(error).startswith(f"{source}:"):
             raise
         raise InputError("\n".join(f"{source}: {line}" for line in str(error).splitlines())) from None
     except Exception as error:

@@ -22,7 +22,7 @@ _NAME = re.compile(r"""\d{4}-\d\d-\d\d 00:00:00|[^\s,;|"']+""")  # a symbol may 
 _GENE_HEADERS = (
     *("symbol", "gene_symbol", "hgnc_symbol", "hugo_symbol", "approved_symbol", "gene_symbols", "symbols"),
     *("gene", "genes", "gene_name", "gene_names", "gene_id", "gene_ids", "ensembl", "ensembl_id"),
-    *("ensembl_gene_id", "names", "name", "feature", "marker", "x"),
+    *("ensembl_gene_id", "names", "name", "feature", "marker"),
 )
 
 
@@ -95,7 +95,7 @@ def _read_sheets(path: Path) -> Iterator[pd.DataFrame]:
                 sheet.reset_dimensions()
                 rows = {number: row for number, row in enumerate(sheet.values) if any(row)}
                 _check_size(len(rows), max(map(len, rows.values()), default=0))
-                yield pd.DataFrame(list(rows.values()), list(rows), dtype=object)
+                yield pd.DataFrame([dict(enumerate(row)) for row in rows.values()], list(rows), dtype=object)
 
 
 def _parse_text(text: str, expect: Collection[str]) -> pd.DataFrame:
@@ -190,10 +190,14 @@ def _listed_fields(grid: pd.DataFrame) -> list[str]:
     fields = pd.Series(grid.to_numpy().ravel())
     fields = fields[fields != ""]
     is_number = fields.str.fullmatch(_NUMBER)
-    described = (grid.iloc[:, 1:].map(_is_prose).mean() > 0.5).any()
+    described = any(_describes(column[column != ""]) for _, column in grid.iloc[:, 1:].items())
     if is_number.nunique() < 2 and not described:
         return list(fields)
     return list(grid[(grid.apply(lambda column: column.str.fullmatch(_NUMBER)).mean() > 0.5).idxmin()])
+
+
+def _describes(column: pd.Series) -> bool:
+    return 0 < column.nunique() < 0.7 * len(column) or column.map(_is_prose).mean() > 0.5
 
 
 def _is_prose(field: str) -> bool:
@@ -203,11 +207,10 @@ def _is_prose(field: str) -> bool:
 
 
 def _without_title(fields: list[str]) -> list[str]:
-    return (
-        fields
-        if "".join(fields).islower()
-        else list(dropwhile(lambda field: _is_prose(_bare(field)), fields))
-    )
+    """R heads a saved vector with `x`."""
+    if "".join(fields).islower():
+        return fields
+    return list(dropwhile(lambda field: field == "x" or _is_prose(_bare(field)), fields))
 
 
 def _bare(field: str) -> str:

@@ -93,6 +93,7 @@ def test_a_faulty_table_is_named_with_the_cause(tmp_path, content, message):
         "Gene symbol\nTP53\nC1orf43\nNKX2-1\n",
         "TP53, C1orf43,\nNKX2-1",
         "TP53 C1orf43 NKX2-1",
+        "TP53,TSG\nC1orf43,X\nNKX2-1,TSG\n",
         "rank;Gene;logFC\n1;TP53;1,5\n2;C1orf43;2\n3;NKX2-1;0,1\n",
         "TP53\t1.5\nC1orf43\t-2\nNKX2-1\t1e-3\n",
         "TP53,tumour protein\nC1orf43,open reading frame\nNKX2-1,homeobox gene\n",

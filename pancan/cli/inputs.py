@@ -38,7 +38,7 @@ def validate(manifest: Path, config: Path | None) -> None:
     """List every problem with MANIFEST and its files, before heavy work."""
     from pancan.cohort.manifest import raise_all, read_sound_entries
     from pancan.cohort.settings import QCSettings
-    from pancan.cohort.stage import check_manifest
+    from pancan.cohort.validation import validate_manifest
     from pancan.markers.lists import GeneLists
     from pancan.settings import load_settings
     from pancan.workers import start_workers
@@ -53,12 +53,9 @@ def validate(manifest: Path, config: Path | None) -> None:
     except InputError as error:
         problems.append(str(error))
     with start_workers() as workers:
-        surveys, found = check_manifest(entries, qc, workers)
-    for survey in surveys:
-        genes = f"{survey.genes.measured.sum():,} human genes ({survey.genes.mapping_rate:.0%} of features)"
-        click.echo(f"{survey.entry.name}: {survey.format}, {survey.wanted.sum():,} cells, {genes}")
-        click.echo("".join(f"  {note}\n" for note in survey.notes), nl=False)
-    raise_all(problems + found)
+        validation = validate_manifest(entries, qc, workers)
+    click.echo("\n".join(validation.findings))
+    raise_all(problems + validation.problems)
     click.echo("No problems found.")
 
 

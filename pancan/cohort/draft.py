@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
@@ -18,7 +17,6 @@ from pancan.cohort.metadata import join_metadata
 from pancan.cohort.readers.archives import unpack
 from pancan.cohort.readers.finding import Format, find_matrices, find_matrix
 from pancan.cohort.readers.names import plain_name, tables_beside
-from pancan.cohort.readers.text import is_text_matrix
 from pancan.cohort.result import NORMAL
 from pancan.cohort.vocabulary import recognised_tissue
 from pancan.errors import InputError
@@ -64,16 +62,10 @@ def draft_manifest(folder: Path, *, relative_to: Path | None, cancer: str | None
             find_matrix(folder)  # explains what was sought
             raise InputError("holds no matrix.")
         names = _names([path.relative_to(folder) / (member or "") for path, member in samples], folder)
-        entries = [
-            _entry(
-                name,
-                path,
-                member,
-                scratch,
-                cancer or _cancer_in([*path.relative_to(folder).parts, folder.name]),
-            )
-            for name, (path, member) in progress(list(zip(names, samples, strict=True)), "Opening files")
-        ]
+        matrices, entries = {path for path, _ in samples}, []
+        for name, (path, member) in progress(list(zip(names, samples, strict=True)), "Opening files"):
+            guess = cancer or _cancer_in([*path.relative_to(folder).parts, folder.name])
+            entries.append(_entry(name, path, member, guess, tables_beside(path, matrices), scratch))
     for entry in entries:
         for key in entry.fields.keys() & {"path", "metadata"}:
             place = Path(str(entry.fields[key])).absolute()
@@ -117,7 +109,9 @@ def _cancer_in(names: list[str]) -> str | None:
     return next((word.lower() for word in words if word.lower() != "all" and organ_of(word)), None)
 
 
-def _entry(name: str, path: Path, member: str | None, scratch: Path, cancer: str | None) -> _Entry:
+def _entry(
+    name: str, path: Path, member: str | None, cancer: str | None, tables: list[Path], scratch: Path
+) -> _Entry:
     entry = _Entry(
         {"name": name, "path": str(path), **({"member": member} if member else {}), "cancer": cancer}
     )
@@ -129,7 +123,7 @@ def _entry(name: str, path: Path, member: str | None, scratch: Path, cancer: str
         entry.comments.append(f"This file cannot be read as it stands: {error}")
         return entry
     ids, cells = cells.index.astype(str), cells.reset_index(drop=True)
-    for table in filterfalse(is_text_matrix, tables_beside(path)):
+    for table in tables:
         with suppress(InputError):
             joined, _ = join_metadata(table, (), ids, name)
             if 2 * joined.notna().any(axis=1).sum() > len(ids) and _propose(joined).fields:

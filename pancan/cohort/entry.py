@@ -62,7 +62,7 @@ class Dataset(Options):
     metadata: File | None = None
     metadata_url: Url | None = None
     metadata_sha256: Checksum | None = None
-    metadata_member: Text | None = None
+    metadata_member: Annotated[str, StringConstraints(pattern=r"^\w[^/\\]*$")] | None = None
     study: Text | None = None
     cancer: Annotated[Text, AfterValidator(cancer_name)] | None = None
     cancer_column: Text | None = None

@@ -37,7 +37,9 @@ def settle_names(cells: pd.DataFrame, entries: Sequence[Dataset]) -> pd.DataFram
     samples["batch"] = _told_apart(
         samples["batch"], samples[["study"]].where(given["batch"].isna(), "", axis=0)
     )
-    settled = {role: as_labels(samples[role]).take(groups) for role in samples.columns.drop("dataset")}
+    settled = {
+        role: as_labels(samples[role], missing=()).take(groups) for role in samples.columns.drop("dataset")
+    }
     cell_types = cells["cell_type"].array
     return cells.assign(**settled, cell_type=relabel(cell_types, usual_spellings(cell_types.categories).get))
 

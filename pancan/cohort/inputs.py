@@ -10,6 +10,7 @@ from scipy import sparse
 
 from pancan.cohort.entry import Dataset
 from pancan.cohort.readers.finding import find_matrix
+from pancan.errors import InputError
 from pancan.files import blaming, require_file
 
 if TYPE_CHECKING:
@@ -51,8 +52,12 @@ def file_checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def joint_checksum(checksums: list[str]) -> str:
-    return checksums[0] if len(checksums) == 1 else hashlib.sha256(" ".join(checksums).encode()).hexdigest()
+def checked_checksum(entry: Dataset, checksums: list[str]) -> str:
+    """One checksum for all the files of a matrix. It must equal the manifest's, where that gives one."""
+    joint = checksums[0] if len(checksums) == 1 else hashlib.sha256(" ".join(checksums).encode()).hexdigest()
+    if entry.sha256 not in (None, joint):
+        raise InputError(f"{entry.origin}: its SHA-256 is {joint}, not the manifest's {entry.sha256}.")
+    return joint
 
 
 def object_checksum(adata: "AnnData") -> str:

@@ -1,6 +1,6 @@
 """Each cell's cancer, patient, tissue and authors' labels, from the manifest and the dataset's columns."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -64,7 +64,7 @@ def label_cells(entry: Dataset, annotations: pd.DataFrame) -> Labels:
     return Labels(pd.DataFrame(labels), wanted, calls_seen, notes)
 
 
-def as_labels(column: pd.Series) -> pd.Categorical:
+def as_labels(column: pd.Series, missing: Collection[str] = _MISSING) -> pd.Categorical:
     """Trimmed text, whatever types the column mixes; 3.0 and 3 are one label."""
 
     def text(value: object) -> str | None:
@@ -72,7 +72,7 @@ def as_labels(column: pd.Series) -> pd.Categorical:
         label = " ".join(
             str(int(value) if isinstance(value, float) and value.is_integer() else value).split()
         )
-        return None if label.casefold() in _MISSING else label
+        return None if label.casefold() in missing else label
 
     codes, values = pd.factorize(column)
     return _categorical(codes, [text(value) for value in values.tolist()])

@@ -1,6 +1,5 @@
 """Opens a matrix of any supported format."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 from pancan.cohort.blocks import Slab, plan_blocks, row_sizes
+from pancan.cohort.limits import MAX_ARCHIVE_EXPANSION, check_expansion
 from pancan.cohort.readers.archives import unpack
 from pancan.cohort.readers.finding import Format, Found, find_matrix
 from pancan.cohort.readers.hdf5 import check_sizes
@@ -113,5 +113,7 @@ def _uncompressed(path: Path, scratch: Path) -> Path:
         return path
     target = scratch / uuid4().hex
     with open_bytes(path) as packed, target.open("wb") as file:
-        shutil.copyfileobj(packed, file, 2**20)
+        while chunk := packed.read(2**22):
+            file.write(chunk)
+            check_expansion(file.tell(), path.stat().st_size, MAX_ARCHIVE_EXPANSION)
     return target

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
+from pyarrow import parquet
 
 from pancan.cohort.convert import Conversion, Converted, Plan, convert_block, plan_dataset, prepare_part
 from pancan.cohort.identities import settle_names
 from pancan.cohort.inputs import (
+    checked_checksum,
     downloaded,
     file_checksum,
-    joint_checksum,
     matrix_files,
     metadata_files,
     object_checksum,
@@ -42,29 +43,21 @@ def fingerprint(manifest: Manifest, workers: Workers) -> dict[str, Any]:
         entries = [downloaded(entry) for entry in manifest.datasets]
         groups = [(matrix_files(entry), metadata_files(entry)) for entry in entries]
     except InputError:
-        raise_all(check_manifest(manifest, QCSettings(), workers, exhaustive=False)[1])
+        with scratch_folder() as scratch:  # the other cheap problems are reported along with this one
+            raise_all(survey_cohort(manifest, QCSettings(), workers, scratch)[1])
         raise
     files = list(dict.fromkeys(file for group in groups for file in chain(*group)))
     checksums = dict(zip(files, workers.map(file_checksum, files, "Checking files"), strict=True))
     described = []
     for entry, (matrix, metadata) in zip(entries, groups, strict=True):
         own = [checksums[file] for file in matrix] or [object_checksum(manifest.objects[entry.name])]
-        if entry.sha256 not in (None, joint_checksum(own)):
-            raise InputError(
-                f"{entry.origin}: its SHA-256 is {joint_checksum(own)}, not the manifest's {entry.sha256}."
-            )
         fields = entry.model_dump(mode="json", exclude=_PLACES, exclude_defaults=True)
-        sums = {"sha256": joint_checksum(own), "metadata_sha256": [checksums[file] for file in metadata]}
+        sums = {
+            "sha256": checked_checksum(entry, own),
+            "metadata_sha256": [checksums[file] for file in metadata],
+        }
         described.append(fields | {"file": entry.url or (entry.path.name if entry.path else "")} | sums)
     return {"title": manifest.title, "datasets": described}
-
-
-def check_manifest(
-    manifest: Manifest, settings: QCSettings, workers: Workers, *, exhaustive: bool = True
-) -> tuple[list[Survey], list[str]]:
-    """The sound datasets and every problem that shows without reading whole matrices."""
-    with scratch_folder() as scratch:
-        return survey_cohort(manifest, settings, workers, scratch, exhaustive=exhaustive)
 
 
 def integrate(
@@ -133,10 +126,13 @@ def _finish(
             f"{survey.entry.origin}: none of its {len(cells):,} cells passes QC. The best has "
             f"{cells['genes_detected'].max():,} genes, and {verdict.figures['min_genes']:,} are needed."
         )
-    kept = pd.concat([pd.read_parquet(survey.label_file), cells], axis=1)[verdict.kept]
-    kept = kept.assign(dataset=constant(survey.entry.name, len(kept)))
-    for job in (job for job, _ in done if not (kept["shard"] == job.target.name).any()):
-        job.target.unlink()
+    labels = parquet.read_table(survey.label_file).filter(verdict.kept).to_pandas(ignore_metadata=True)
+    kept = pd.concat([labels, cells[verdict.kept].reset_index(drop=True)], axis=1)
+    kept["dataset"] = constant(survey.entry.name, len(kept))
+    in_use = set(kept["shard"].unique())
+    for job, _ in done:
+        if job.target.name not in in_use:
+            job.target.unlink()
     return kept, {
         "format": survey.format,
         "values": plan.kind,
@@ -168,7 +164,7 @@ def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
     def stack(columns: list[pd.Series]) -> Any:
         if isinstance(columns[0].dtype, pd.CategoricalDtype) or columns[0].name in _LABELS:
-            return union_categoricals([as_labels(column) for column in columns])
+            return union_categoricals([as_labels(column, missing=()) for column in columns])
         return pd.concat(columns, ignore_index=True)
 
     return pd.DataFrame({name: stack([table[name] for table in tables]) for name in tables[0]})

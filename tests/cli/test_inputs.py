@@ -105,3 +105,11 @@ def test_validate_lists_problems_of_every_kind_at_once(folder):
     assert [cause in line for cause, line in zip(causes, result.stderr.splitlines(), strict=True)] == [
         True
     ] * 5
+
+
+def test_validate_reads_small_files_to_the_end(folder):
+    table = pd.DataFrame(np.ones((9_000, 100)), columns=gene_table().index[:100].tolist())
+    table.iloc[-1, -1] = np.nan
+    anndata.AnnData(table.rename(index=str)).write(folder / "late.h5ad")
+    (folder / "sheet.csv").write_text("name,path,cancer\na,late.h5ad,lung\n")
+    assert "late.h5ad: holds missing (NaN)" in pancan("validate", folder / "sheet.csv").stderr

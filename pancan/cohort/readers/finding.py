@@ -20,6 +20,7 @@ _SEURAT_ADVICE = (
     'DropletUtils::write10xCounts("counts", GetAssayData(x, assay = "RNA", layer = "counts")); '
     'write.csv(x[[]], "cells.csv"). Then give the folder as `path` and the table as `metadata`.'
 )
+_R_ENDINGS = (".rds", ".rda", ".rdata", ".qs", ".h5seurat")
 _UNFILTERED = re.compile(r"(?<![a-z])(raw|unfiltered)(?![a-z])")
 
 
@@ -53,11 +54,8 @@ def find_matrix(path: Path, member: str | None = None) -> Found:
         return Found(format_of(path), path)
     if path.is_dir():
         return _only(find_matrices(path), path, member)
-    starting = [
-        file
-        for file in listing(path.parent)
-        if file.name.startswith(path.name) and MARKET_NAME.search(file.name)
-    ]
+    start = re.compile(rf"{re.escape(path.name.rstrip('_-.'))}[_.\-]matrix{MARKET_NAME.pattern}")
+    starting = [file for file in listing(path.parent) if start.match(file.name)]
     if len(starting) != 1:
         raise InputError("no such file or folder.")
     return Found(Format.MARKET, starting[0])
@@ -68,9 +66,7 @@ def format_of(path: Path) -> Format:
     require_file(path)
     with open_bytes(path) as file:
         start = file.read(512)
-    if path.name.lower().endswith(
-        (".rds", ".rda", ".rdata", ".rds.gz", ".qs", ".h5seurat")
-    ) or start.startswith((b"X\n\0", b"RDX")):
+    if path.name.lower().endswith(_R_ENDINGS) or start.startswith((b"X\n\0", b"RDX")):
         raise InputError(_SEURAT_ADVICE)
     if path.suffix.lower() in (".xlsx", ".xls"):
         raise InputError("is a workbook. Save the matrix as CSV.")
@@ -80,9 +76,8 @@ def format_of(path: Path) -> Format:
         return Format.HDF5
     if start.startswith(b"PK\x03\x04") or start[257:262] == b"ustar":
         return Format.ARCHIVE
-    return (
-        Format.MARKET if start.startswith(b"%%MatrixMarket") or MARKET_NAME.search(path.name) else Format.TEXT
-    )
+    is_market = start.startswith(b"%%MatrixMarket") or MARKET_NAME.search(path.name)
+    return Format.MARKET if is_market else Format.TEXT
 
 
 def find_matrices(folder: Path) -> list[Found]:
@@ -136,12 +131,8 @@ def _as_matrix(path: Path) -> Found | None:
             if not matrix_groups(file) and "obs" not in file:
                 return None
         return Found(Format.HDF5, path)
-    is_list = plain_name(path).endswith(("features", "barcodes"))
-    return (
-        Found(Format.TEXT, path)
-        if TEXT_NAME.fullmatch(path.name) and not is_list and is_text_matrix(path)
-        else None
-    )
+    may_be_text = TEXT_NAME.fullmatch(path.name) and not plain_name(path).endswith(("features", "barcodes"))
+    return Found(Format.TEXT, path) if may_be_text and is_text_matrix(path) else None
 
 
 def _is_zarr(path: Path) -> bool:

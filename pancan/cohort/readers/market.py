@@ -87,7 +87,7 @@ def _entries(file: IO[bytes], header: _Header, chunk_bytes: int) -> Iterator[spa
         banner = b"%%%%MatrixMarket matrix coordinate real %b\n" % header.symmetry
         sizes = b"%d %d %d\n" % (header.rows, header.columns, count)
         seen += int(count)
-        yield mmread(io.BytesIO(b"".join((banner, sizes, chunk, b"\n"))))
+        yield mmread(io.BytesIO(b"".join((banner, sizes, chunk, b"\n"))), spmatrix=False)
     if seen != header.entries:
         raise InputError(
             f"holds {seen:,} entries where its header says {header.entries:,}; it may be cut short."

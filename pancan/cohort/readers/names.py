@@ -1,6 +1,7 @@
 """What the names of files say about them, and about which belong together."""
 
 import re
+from collections.abc import Collection
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import chain
@@ -16,20 +17,8 @@ _ROLE_WORDS = {
     "barcodes": ("barcodes", "cells", "barcode", "cell", "cellnames", "colnames"),
 }
 _PLAIN_WORDS = {
-    *(
-        "matrix",
-        "count",
-        "counts",
-        "sparse",
-        "exp",
-        "data",
-        "umicounts",
-        "tpm",
-        "all",
-        "dge",
-        "names",
-        "metadata",
-    ),
+    *("matrix", "count", "counts", "sparse", "exp", "data"),
+    *("umicounts", "tpm", "all", "dge", "names", "metadata"),
     *chain(*_ROLE_WORDS.values()),
 }
 MARKET_NAME = re.compile(r"\.mtx(\.(gz|bz2|xz))?$", re.IGNORECASE)
@@ -41,12 +30,16 @@ def market_lists(matrix: Path) -> list[Path]:
     return [_companion(matrix, role) for role in _ROLE_WORDS]
 
 
-def tables_beside(matrix: Path) -> list[Path]:
-    """The few files in its folder that are most likely to annotate it: those named most alike."""
+def tables_beside(matrix: Path, matrices: Collection[Path]) -> list[Path]:
+    """The few files that are most likely to annotate it: named most alike, and not after another sample."""
+    others = {_prefix(path.name)[:1] for path in matrices if path.parent == matrix.parent}
+    others -= {_prefix(matrix.name)[:1], ()}
     tables = [
-        path for path in listing(matrix.parent) if TEXT_NAME.fullmatch(path.name) or path.suffix == ".xlsx"
+        path
+        for path in listing(matrix.parent)
+        if TEXT_NAME.fullmatch(path.name) or path.suffix == ".xlsx"
+        if path not in matrices and _role(path.name) != "features" and _prefix(path.name)[:1] not in others
     ]
-    tables = [path for path in tables if path != matrix and _role(path.name) != "features"]
     return sorted(tables, key=lambda path: -SequenceMatcher(None, path.name, matrix.name).ratio())[:5]
 
 

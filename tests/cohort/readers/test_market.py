@@ -72,7 +72,9 @@ def test_several_samples_may_share_one_feature_list(kit, tmp_path):
     with pytest.raises(InputError, match=r"holds 2 matrices.*GSM1_P1_matrix.mtx, GSM2_P10_matrix.mtx"):
         read_anndata(tmp_path)
     assert_same(read_anndata(tmp_path, member="P1"), samples["GSM1_P1"])
-    assert_same(read_anndata(tmp_path / "GSM2_P10_matrix.mtx"), samples["GSM2_P10"])
+    assert_same(read_anndata(tmp_path / "GSM2_P10"), samples["GSM2_P10"])
+    with pytest.raises(InputError, match="no such file"):
+        read_anndata(tmp_path / "GSM2_P1")
 
 
 def test_a_sample_never_borrows_the_barcodes_of_another(kit, tmp_path):
