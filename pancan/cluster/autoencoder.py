@@ -36,7 +36,7 @@ def shuffled_rows(rows: np.ndarray, batch: int, rng: np.random.Generator) -> Ite
         yield from rng.permutation(rows)[: len(rows) // batch * batch].reshape(-1, batch)
 
 
-def train_denoiser(inputs: np.ndarray, neighbours: np.ndarray, rng: np.random.Generator) -> Trained:
+def train_denoiser(inputs: np.ndarray, neighbours: np.ndarray, seed: int) -> Trained:
     """Learn to rebuild from each cell the mean of its neighbours, which keeps the signal that they share.
 
     The network starts as a principal component analysis, so that seeds agree and few steps suffice.
@@ -46,7 +46,7 @@ def train_denoiser(inputs: np.ndarray, neighbours: np.ndarray, rng: np.random.Ge
     targets = adjacency(neighbours[:, 1:]) @ inputs / np.float32(neighbours.shape[1] - 1)
     axes = np.linalg.eigh(targets.T @ targets)[1][:, ::-1][:, :BOTTLENECK]
     trainer = reconstruction_trainer([*_linear_pair(axes, "tanh"), *_linear_pair(axes.T, "linear")], RATE)
-    batches = shuffled_rows(np.arange(len(inputs)), BATCH, rng)
+    batches = shuffled_rows(np.arange(len(inputs)), BATCH, np.random.default_rng(seed))
     trained = Trained()
     for done in range(ROUNDS):
         trainer.set_rate(RATE * (1 - done / ROUNDS))
@@ -65,10 +65,10 @@ def _linear_pair(matrix: np.ndarray, activation: str) -> list[Layer]:
     ]
 
 
-def train_stack(inputs: np.ndarray, cell_count: int, rng: np.random.Generator) -> Trained:
+def train_stack(inputs: np.ndarray, cell_count: int, seed: int) -> Trained:
     """As published: layer by layer under dropout, then end to end, with DESC's widths for this many cells."""
     widths = next(widths for most, widths in PAPER_WIDTHS.items() if cell_count <= most)
-    trained, decoder = Trained(), list[Layer]()
+    rng, trained, decoder = np.random.default_rng(seed), Trained(), list[Layer]()
     for depth, width in enumerate(widths):
         below = forward(trained.encoder, inputs)
         up = _random_layer(below.shape[1], width, "tanh" if depth == len(widths) - 1 else "relu", rng)

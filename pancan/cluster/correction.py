@@ -21,7 +21,7 @@ DAMPING = 20
 
 
 class _Pieces:
-    """The cells of each batch at each anchor: how many they are, where they lie and how widely they spread."""
+    """The cells of each batch at each anchor: how many they are, and where they lie."""
 
     def __init__(
         self, points: np.ndarray, rows: list[np.ndarray], member: np.ndarray, metric: np.ndarray

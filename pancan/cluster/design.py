@@ -17,7 +17,7 @@ class Schedule:
     rate: float
     batch: int
     warm_steps: int
-    epochs_per_target: float
+    epochs_per_target: int
     max_targets: int
 
 
@@ -33,9 +33,17 @@ class Design:
 
 
 DEFAULT = Design(
-    published=False, resolution=2.0, merge=MergeRule(), schedule=Schedule("adam", 5e-3, 512, 120, 1, 30)
+    published=False,
+    resolution=2.0,
+    merge=MergeRule(),
+    schedule=Schedule("adam", rate=5e-3, batch=512, warm_steps=120, epochs_per_target=1, max_targets=30),
 )
-PAPER = Design(published=True, resolution=0.8, merge=None, schedule=Schedule("sgd", 0.01, 256, 0, 5, 20))
+PAPER = Design(
+    published=True,
+    resolution=0.8,
+    merge=None,
+    schedule=Schedule("sgd", rate=0.01, batch=256, warm_steps=0, epochs_per_target=5, max_targets=20),
+)
 
 
 def design_for(settings: ClusterSettings) -> Design:

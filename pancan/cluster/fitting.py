@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from importlib import import_module
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from pancan.cluster.autoencoder import Trained, train_denoiser, train_stack
@@ -33,8 +32,9 @@ from pancan.cluster.sketch import draw_sketch
 from pancan.cluster.source import Block, Source
 from pancan.workers import Workers
 
-NEIGHBOURS, PAPER_NEIGHBOURS = 15, 10
-PAPER_COMPONENTS = 30
+NEIGHBOURS = 15  # for denoising and the map
+GRAPH_NEIGHBOURS = 10  # fewer, so that a small type can form its own community
+PAPER_COMPONENTS = 30  # for Leiden on the published features
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,16 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Inputs:
-    """The training cells' features, and how they were made."""
+class Embedded:
+    """The training cells after the autoencoder, and what took them there."""
 
     features: Components | ScaledGenes
     correction: Correction | None
-    points: np.ndarray
+    points: np.ndarray  # their features, corrected for batches
+    inputs: np.ndarray  # the same, as the network takes them
+    trained: Trained
+    embedding: np.ndarray
+    neighbours: np.ndarray
 
 
 def fit(source: Source, settings: ClusterSettings, design: Design, *, seed: int, workers: Workers) -> Fit:
@@ -59,74 +63,76 @@ def fit(source: Source, settings: ClusterSettings, design: Design, *, seed: int,
     with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
         if design.autoencoder and workers.slots > 1:
             aside.submit(import_module, "pancan.cluster.network")
-        sketch = draw_sketch(source, settings.training_cells, settings.variable_genes, seed, workers)
-        inputs = _prepare(sketch, len(source.batch_names), settings.variable_genes, design, seed)
-        del sketch
-        rng = np.random.default_rng(seed)
-        points = inputs.points if design.published else unit_rows(inputs.points)
-        trained = _pretrain(points, len(source), design, seed, rng)
-
-        embedding = forward(trained.encoder, points)
-        neighbours = _neighbours(embedding if design.published else unit_rows(embedding), design)
-        graph = neighbour_graph(neighbours) if design.published else shared_neighbour_graph(neighbours)
-        position = aside.submit(draw_map, embedding, graph, seed)
+        cells = embed(source, settings, design, seed, workers)
+        position = aside.submit(draw_map, cells.embedding, cells.neighbours, seed)
         if workers.slots == 1:
             position.result()
-        grid = grid_filter(embedding, neighbours) if design.grid else None
-        outlier = grid.outlier if grid else np.zeros(len(points), bool)
-        kept = np.flatnonzero(~outlier)
-        start = _communities(graph[kept][:, kept], inputs.points[kept], design, seed)
-        centroids = (
-            self_train(trained, points[kept], start, design.loss, design.schedule, rng)
-            if design.loss
-            else None
-        )
-
-        community = start[nearest(embedding[kept], 1, embedding)[:, 0]] if outlier.any() else start
-        landmarks = Landmarks(forward(trained.encoder, points), position.result(), outlier, community)
-        genes = [source.genes[gene] for gene in inputs.features.genes]
+        grid = grid_filter(cells.embedding, cells.neighbours) if design.grid else None
+        outlier = grid.outlier if grid else np.zeros(len(cells.points), bool)
+        start, trained, centroids = find_communities(cells, outlier, design, seed), cells.trained, None
+        if design.loss:
+            trained, centroids = self_train(
+                trained, cells.inputs[~outlier], start[~outlier], design.loss, design.schedule, seed
+            )
         model = Model(
-            genes,
-            source.batch_names,
-            inputs.features,
-            inputs.correction,
-            trained.encoder,
-            centroids,
-            landmarks,
-            np.arange(start.max() + 1),
+            genes=[source.genes[gene] for gene in cells.features.genes],
+            batch_names=source.batch_names,
+            features=cells.features,
+            correction=cells.correction,
+            encoder=trained.encoder,
+            centroids=centroids,
+            landmarks=Landmarks(forward(trained.encoder, cells.inputs), position.result(), outlier, start),
+            numbers=np.arange(start.max() + 1),
         )
         return Fit(*number_by_size(model, model.assign(source, workers)), trained, grid)
 
 
-def _prepare(sketch: list[Block], batch_count: int, gene_count: int, design: Design, seed: int) -> Inputs:
+def embed(source: Source, settings: ClusterSettings, design: Design, seed: int, workers: Workers) -> Embedded:
+    sketch = draw_sketch(source, settings.training_cells, settings.variable_genes, seed, workers)
+    features, correction, points = _features(
+        sketch, len(source.batch_names), settings.variable_genes, design, seed
+    )
+    del sketch
+    inputs = points if design.published else unit_rows(points)
+    if design.autoencoder and design.published:
+        trained = train_stack(inputs, len(source), seed)
+    elif design.autoencoder:
+        trained = train_denoiser(inputs, _neighbours(inputs), seed)
+    elif design.published:
+        trained = Trained([new_layer(principal_axes(inputs, PAPER_COMPONENTS, seed), "linear")])
+    else:
+        trained = Trained()
+    embedding = forward(trained.encoder, inputs)
+    neighbours = _neighbours(embedding if design.published else unit_rows(embedding))
+    return Embedded(features, correction, points, inputs, trained, embedding, neighbours)
+
+
+def find_communities(cells: Embedded, outlier: np.ndarray, design: Design, seed: int) -> np.ndarray:
+    """Found without the outliers, each of which then joins its nearest cell."""
+    kept = np.flatnonzero(~outlier)
+    join = neighbour_graph if design.published else shared_neighbour_graph
+    graph = join(cells.neighbours[:, : GRAPH_NEIGHBOURS + 1])[kept][:, kept]
+    found = (consensus_louvain if design.autoencoder else leiden)(graph, design.resolution, seed)
+    if design.merge:
+        found = merge_communities(found, cells.points[kept], graph, design.merge)
+    labels = np.empty(len(outlier), int)
+    labels[kept] = found
+    labels[outlier] = found[nearest(cells.embedding[kept], 1, cells.embedding[outlier])[:, 0]]
+    return labels
+
+
+def _features(
+    sketch: list[Block], batch_count: int, gene_count: int, design: Design, seed: int
+) -> tuple[Components | ScaledGenes, Correction | None, np.ndarray]:
     if design.published:
         scaled = fit_scaled_genes(sketch, gene_count, batch_count)
-        return Inputs(scaled, None, np.vstack([scaled.transform(block) for block in sketch]))
+        return scaled, None, np.vstack([scaled.transform(block) for block in sketch])
     components = fit_components(sketch, gene_count, seed)
     points = np.vstack([components.transform(block) for block in sketch])
     batches = np.concatenate([block.batches for block in sketch])
     correction = fit_correction(points, batches, batch_count, seed)
-    return Inputs(components, correction, correction.apply(points, batches))
+    return components, correction, correction.apply(points, batches)
 
 
-def _pretrain(
-    points: np.ndarray, cell_count: int, design: Design, seed: int, rng: np.random.Generator
-) -> Trained:
-    if not design.autoencoder:
-        return Trained(
-            [new_layer(principal_axes(points, PAPER_COMPONENTS, seed), "linear")] * design.published
-        )
-    if design.published:
-        return train_stack(points, cell_count, rng)
-    return train_denoiser(points, _neighbours(points, design), rng)
-
-
-def _neighbours(points: np.ndarray, design: Design) -> np.ndarray:
-    most = PAPER_NEIGHBOURS if design.published else NEIGHBOURS
-    return nearest(points, 1 + int(np.clip(len(points) // 8, 2, most)))
-
-
-def _communities(graph: sparse.csr_array, points: np.ndarray, design: Design, seed: int) -> np.ndarray:
-    find = consensus_louvain if design.autoencoder else leiden
-    labels = find(graph, design.resolution, seed)
-    return merge_communities(labels, points, graph, design.merge) if design.merge else labels
+def _neighbours(points: np.ndarray) -> np.ndarray:
+    return nearest(points, 1 + int(np.clip(len(points) // 8, 2, NEIGHBOURS)))

@@ -15,11 +15,12 @@ class MergeRule:
     """separation = √(1 − cos) × cut^−cut_power × size^size_power; pairs below `threshold` are merged.
 
     cos compares the two centres, cut is the share of the smaller one's edges that lead to the other, and
-    size is half the harmonic mean of their shares of the cells.
+    size is half the harmonic mean of their shares of the cells. Small additions to cut and size keep
+    an unconnected or a rare community from scoring without bound.
     """
 
     cut_power: float = 0.2
-    size_power: float = 0.1
+    size_power: float = 0.12
     threshold: float = 1.28
 
 
@@ -57,7 +58,7 @@ def _separation(
     angle = np.sqrt(np.maximum(1 - directions @ directions.T, 0))
     degrees = edges.sum(axis=1) + 1e-12
     cut = edges / np.minimum.outer(degrees, degrees) + 1e-3
-    size = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) / sizes.sum()
+    size = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) / sizes.sum() + 0.01
     scores = angle * cut**-rule.cut_power * size**rule.size_power
 
     spread = squares - (centres**2).sum(axis=1)

@@ -14,50 +14,41 @@ SETTLING = 0.05  # the share of the learning rate that is kept after a warm star
 
 
 def self_train(
-    trained: Trained,
-    inputs: np.ndarray,
-    start: np.ndarray,
-    loss: str,
-    schedule: Schedule,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Updates `trained`, and returns the centroids. `start` is Louvain's cluster for each row of `inputs`."""
+    pretrained: Trained, inputs: np.ndarray, start: np.ndarray, loss: str, schedule: Schedule, seed: int
+) -> tuple[Trained, np.ndarray]:
+    """The refined encoder and its centroids. `start` is Louvain's cluster for each row of `inputs`."""
     from pancan.cluster.network import clustering_trainer
 
-    centroids = group_means(forward(trained.encoder, inputs), start)
-    trainer = clustering_trainer(trained.encoder, centroids, loss, schedule.optimiser, schedule.rate)
+    rng, trained = np.random.default_rng(seed), Trained(history=list(pretrained.history))
+    embedding = forward(pretrained.encoder, inputs)
+    centroids = group_means(embedding, start)
+    trainer = clustering_trainer(pretrained.encoder, centroids, loss, schedule.optimiser, schedule.rate)
 
-    def assign() -> np.ndarray:
-        return soft_assignment(forward(trainer.layers, inputs), trainer.centroids)
-
-    def advance(
-        phase: str, target: np.ndarray, before: np.ndarray, rows: np.ndarray, steps: int
-    ) -> np.ndarray:
+    def follow(target: np.ndarray, held: np.ndarray, rows: np.ndarray, steps: int, phase: str) -> np.ndarray:
         batches = islice(shuffled_rows(rows, min(schedule.batch, len(inputs)), rng), steps)
         mean_loss = trainer.train((inputs[batch], target[batch]) for batch in batches)
-        soft = assign()
-        trained.record(phase, steps, mean_loss, float(np.mean(soft.argmax(axis=1) != before)))
+        soft = soft_assignment(forward(trainer.layers, inputs), trainer.centroids)
+        trained.record(phase, steps, mean_loss, float(np.mean(soft.argmax(axis=1) != held)))
         return soft
 
-    soft = assign()
+    soft = soft_assignment(embedding, centroids)
     if schedule.warm_steps:
         # The nearest centroid alone would cut long or unequal clusters in the wrong place.
         certain = np.eye(len(centroids), dtype=np.float32)[start]
-        soft = advance("warm start", certain, start, _favour_small(start), schedule.warm_steps)
+        soft = follow(certain, start, _favour_small(start), schedule.warm_steps, "warm start")
         trainer.set_rate(schedule.rate * SETTLING)
-    steps = int(np.ceil(schedule.epochs_per_target * len(inputs) / schedule.batch))
+    everyone, steps = np.arange(len(inputs)), -(-schedule.epochs_per_target * len(inputs) // schedule.batch)
     for _ in range(schedule.max_targets):
-        soft = advance(
-            "self-training", target_distribution(soft), soft.argmax(axis=1), np.arange(len(inputs)), steps
-        )
+        soft = follow(target_distribution(soft), soft.argmax(axis=1), everyone, steps, "self-training")
         if has_converged(trained):
             break
     trained.encoder = trainer.layers
-    return trainer.centroids
+    return trained, trainer.centroids
 
 
 def has_converged(trained: Trained) -> bool:
-    return not trained.history or not trained.history[-1]["changed"] >= STOP_SHARE
+    """True too where nothing was self-trained."""
+    return not any(row["changed"] >= STOP_SHARE for row in trained.history[-1:])
 
 
 def _favour_small(labels: np.ndarray) -> np.ndarray:
