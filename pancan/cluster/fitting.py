@@ -64,12 +64,12 @@ def fit(source: Source, settings: ClusterSettings, design: Design, *, seed: int,
         if design.autoencoder and workers.slots > 1:
             aside.submit(import_module, "pancan.cluster.network")
         cells = embed(source, settings, design, seed, workers)
-        position = aside.submit(draw_map, cells.embedding, cells.neighbours, seed)
-        if workers.slots == 1:
-            position.result()
         grid = grid_filter(cells.embedding, cells.neighbours) if design.grid else None
         outlier = grid.outlier if grid else np.zeros(len(cells.points), bool)
         start, trained, centroids = find_communities(cells, outlier, design, seed), cells.trained, None
+        position = aside.submit(draw_map, cells.embedding, cells.neighbours, start, seed)
+        if workers.slots == 1:
+            position.result()
         if design.loss:
             trained, centroids = self_train(
                 trained, cells.inputs[~outlier], start[~outlier], design.loss, design.schedule, seed
