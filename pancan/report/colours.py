@@ -35,7 +35,8 @@ def colours_for(names: Iterable[str]) -> dict[str, str]:
 
 def expression_levels(values: np.ndarray) -> np.ndarray:
     """Positions in RAMP. A detected gene is never drawn as zero, and -1 stands for not measured."""
-    levels = np.minimum(values / LEVEL_STEP + 0.5, LEVELS - 1)
-    levels = np.nan_to_num(levels, copy=False, nan=-1).astype(np.int8)
-    levels[(levels == 0) & (values > 0)] = 1
+    edges = LEVEL_STEP * (np.arange(LEVELS - 1) + 0.5)
+    levels = (values > 0).astype(np.int8) - np.isnan(values)
+    for edge in edges[1:].astype(np.float32):  # a byte for each value, where rounding would take a float
+        levels += values >= edge
     return levels

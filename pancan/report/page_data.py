@@ -10,6 +10,8 @@ import pandas as pd
 
 from pancan.cohort.result import PAN_CANCER, TUMOUR
 from pancan.markers.result import COMPARISONS, TIER_MEANINGS, Profile
+from pancan.markers.wording import summary
+from pancan.reference.context import gene_context
 from pancan.reference.genes import gene_table
 from pancan.reference.normal import VITAL_TISSUES, tissue_expression
 from pancan.report import colours, wording
@@ -18,6 +20,7 @@ from pancan.report.thinning import thin
 
 _MAX_PATIENT_VALUES, _TERMS_COMPARED = 1_000_000, 2
 _EFFECT_COLUMNS = ["scope", "gene", "comparison", "log2fc", "log2fc_low", "log2fc_high", "tier"]
+_EFFECT_COLUMNS += [f"{key}_log2fc" for key in COMPARISONS]
 _LEVEL_LETTERS = np.frombuffer(b"0123456789abcdef-", np.uint8)  # level -1, not measured, takes the last
 
 
@@ -58,7 +61,6 @@ def _whole(values: np.ndarray) -> list[Any]:
 
 def _core(content: Content) -> dict[str, Any]:
     markers = content.results.markers
-    evidence = markers.evidence[markers.evidence["gene"].isin(content.requested)]
     return {
         "run": f"{content.results.cohort.title} {content.results.provenance['created']}",
         "simulated": content.results.provenance["simulated"],
@@ -66,7 +68,7 @@ def _core(content: Content) -> dict[str, Any]:
         "cancers": content.cancers,
         "genes": list(content.genes),
         "reported": _columns(markers.reported),
-        "requested": _columns(evidence),
+        "requested": _columns(_requested_evidence(content)),
         "colours": {column: list(names.items()) for column, names in content.colours.items()},
         "ramp": {"colours": colours.RAMP, "step": colours.LEVEL_STEP, "label": colours.EXPRESSION_LABEL},
         "comparisons": COMPARISONS,
@@ -77,6 +79,14 @@ def _core(content: Content) -> dict[str, Any]:
         "termFdr": content.term_fdr,
         "minCells": content.results.provenance["settings"]["markers"]["min_cells"],
     }
+
+
+def _requested_evidence(content: Content) -> pd.DataFrame:
+    markers = content.results.markers
+    rows = markers.evidence[markers.evidence["gene"].isin(content.requested)]
+    called = markers.scopes["malignant_called"]
+    summaries = [summary(row, is_sorted=called[row["scope"]]) for row in rows.to_dict("records")]
+    return rows.assign(summary=summaries).astype({"gene": str}).join(gene_context(), on="gene")
 
 
 def _cells(content: Content) -> dict[str, Any]:

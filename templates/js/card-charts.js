@@ -83,28 +83,30 @@ export async function effectChart(gene, width) {
       Plot.text(own, { y: "scope", text: format.againstInBrief, frameAnchor: "right", textAnchor: "start", dx: 10, fill: format.MUTED }),
     ],
   });
-  return figure(`${gene}-effects`, svg, "Tumour cells against what is named on the right, with the interval where patients allow one.");
+  return figure(`${gene}-effects`, svg, "Tumour cells against what is named on the right, in the cancers that express the gene. Lines are 95% intervals, where patients allow one.");
 }
 
 export function cellTypeChart(gene, profile, index, width) {
-  const column = (group) => (group.tissue === "normal" ? `${group.cancer}, normal` : group.cancer);
+  const source = (group) => (group.tissue === "normal" ? `${group.cancer}, normal` : group.cancer);
   const groups = measuredGroups(profile, index);
   if (!groups.length) return nothing(`No cell type has ${core.minCells} cells.`);
-  const types = d3.sort(new Set(groups.map((group) => group.cell_type)), (type) => type !== "malignant", (type) => type);
-  const columns = [...new Set(d3.sort(groups, (group) => core.cancers.indexOf(group.cancer), column).map(column))];
-  const [left, below] = [marginFor(types.map(short)), marginFor(columns.map(short))];
-  const step = Math.min((width - left - 10) / columns.length, 70);
-  const level = (group) => Math.min(Math.ceil(group.level / core.ramp.step), core.ramp.colours.length - 1);
-  const title = (group) => `${group.cell_type}, ${column(group)}\n${group.percent}% of ${format.whole(group.cells)} cells\nlevel ${format.decimal(group.level)}`;
-  const svg = rowChart(types, 20, {
-    width,
-    height: 8 + 20 * types.length + below,
-    marginBottom: below,
-    marginRight: width - left - step * columns.length,
-    x: { ...rowAxis(columns), tickRotate: -90 },
-    r: { domain: [0, 100], range: [1, Math.min(9, step / 2)] },
+  const types = d3.sort(new Set(groups.map((group) => group.cell_type)), (type) => type !== "malignant", (type) => type.toLowerCase());
+  const sources = [...new Set(d3.sort(groups, (group) => core.cancers.indexOf(group.cancer), source).map(source))];
+  const [left, above] = [marginFor(sources.map(short)), marginFor(types.map(short))];
+  const step = Math.min(Math.max((width - left) / types.length, 14), 36);
+  const fill = (group) => core.ramp.colours[Math.min(Math.ceil(group.level / core.ramp.step), core.ramp.colours.length - 1)];
+  const title = (group) =>
+    `${group.cell_type}, ${source(group)}\n${group.percent}% of ${format.whole(group.cells)} cells\nlevel ${format.decimal(group.level)}`;
+  const svg = rowChart(sources, 22, {
+    width: Math.max(width, left + step * types.length),
+    height: above + 22 * sources.length + 4,
+    marginTop: above,
+    marginBottom: 4,
+    marginRight: Math.max(width - left - step * types.length, 0),
+    x: { ...rowAxis(types), axis: "top", tickRotate: -90 },
+    r: { domain: [0, 100], range: [1, Math.min(10, step / 2)] },
     color: { type: "identity" },
-    marks: [Plot.dot(groups, { x: column, y: "cell_type", r: "percent", fill: (group) => core.ramp.colours[level(group)], stroke: GREY, strokeWidth: 0.5, title })],
+    marks: [Plot.dot(groups, { x: "cell_type", y: source, r: "percent", fill, stroke: GREY, strokeWidth: 0.5, title })],
   });
   return figure(`${gene}-cell-types`, withRamp(svg), `Colour is the mean level, and area the share of cells that have the gene. Types with under ${core.minCells} cells are left out.`);
 }

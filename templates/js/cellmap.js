@@ -54,11 +54,19 @@ function drawDots(view, cells, members, colour, size) {
     .attr("vector-effect", "non-scaling-stroke");
 }
 
+function nearestCell(cells, members, x, y) {
+  const distance = (cell) => Math.hypot(cells.x[cell] - x, cells.y[cell] - y);
+  const cell = d3.least(members, distance);
+  return { cell, distance: distance(cell) };
+}
+
 function drawLabels(view, cells, labels, unit) {
   const placed = [];
   const groups = d3.sort(d3.group(d3.range(labels.length), (cell) => labels[cell]), ([, members]) => -members.length);
   for (const [name, members] of groups) {
-    const [x, y] = [cells.x, cells.y].map((axis) => d3.median(members, (cell) => axis[cell]));
+    const middle = [cells.x, cells.y].map((axis) => d3.median(members, (cell) => axis[cell]));
+    const central = nearestCell(cells, members, ...middle).cell;
+    const [x, y] = [cells.x[central], cells.y[central]];
     if (placed.some((other) => Math.hypot(other.x - x, other.y - y) < 18 * unit)) continue;
     placed.push({ x, y });
     const text = view.append("text").text(name).attr("x", x).attr("y", EXTENT - y + 4 * unit).attr("text-anchor", "middle");
@@ -71,45 +79,57 @@ function describe(cells, cell) {
   return [...names, cells.lineage[cell], `call: ${cells.malignant[cell]}`].join(" · ");
 }
 
+function drawHeading(svg, { x, y, side }, text, colour) {
+  const heading = svg.append("text").attr("x", x + 4).attr("y", y + 14).attr("font-weight", colour ? 400 : 620);
+  if (colour) heading.append("tspan").attr("fill", colour).text("● ");
+  heading.append("tspan").text(shorten(text, Math.floor(side / 7.5)));
+}
+
+// A window on the map; what is drawn in the returned group zooms.
+function addView(svg, { x, y, side }) {
+  const panel = svg.append("svg").attr("class", "panel").attr("x", x).attr("y", y + TITLE);
+  panel.attr("width", side - 4).attr("height", side - 4).attr("viewBox", [-PAD, -PAD, EXTENT + 2 * PAD, EXTENT + 2 * PAD]);
+  const view = panel.append("g").attr("class", "view").attr("stroke-linecap", "round");
+  view.append("rect").attr("width", EXTENT).attr("height", EXTENT).attr("fill", "white");
+  return view;
+}
+
+function describeOnHover(view, cells, members, note) {
+  view.on("pointerleave", () => note.replaceChildren());
+  view.on("pointermove", (event) => {
+    const [across, down] = d3.pointer(event);
+    const { cell, distance } = nearestCell(cells, members, across, EXTENT - down);
+    note.textContent = distance < PAD ? describe(cells, cell) : "";
+  });
+}
+
 // Returns the picture, and a line that names the cell under the pointer.
-export async function cellMaps(colouring, { title, width }) {
+export async function cellMaps({ codes, palette, labels, addKey }, { title, width }) {
   const cells = await load("cells");
   const all = d3.range(cells.x.length);
-  const outline = [...d3.rollup(all, ([cell]) => cell, (cell) => `${cells.x[cell] >> 4} ${cells.y[cell] >> 4}`).values()];
+  const outline = d3.groups(all, (cell) => `${cells.x[cell] >> 4} ${cells.y[cell] >> 4}`).map(([, [first]]) => first);
   const cancers = core.cancers.length > 1 ? core.cancers : [];
   const places = layOut(width, cancers.length);
   const height = d3.max(places, ({ y, side }) => y + side + TITLE);
   const svg = d3.create("svg").attr("width", width).attr("viewBox", [0, 0, width, height]).attr("style", STYLE).attr("fill", INK);
   const note = h("p", { className: "hover-note" });
 
-  [null, ...cancers].forEach((cancer, index) => {
-    const { x, y, side } = places[index];
-    const members = all.filter((cell) => cancer === null || cells.cancer[cell] === cancer);
-    const coloured = members.filter((cell) => colouring.codes[cell] >= 0);
-    const size = Math.min(Math.max((0.75 * side) / Math.sqrt(members.length + all.length / 4), 2), 7);
-    const heading = svg.append("text").attr("x", x + 4).attr("y", y + 14).attr("font-weight", cancer ? 400 : 620);
-    if (cancer) heading.append("tspan").attr("fill", scopeColour(cancer)).text("● ");
-    const unmeasured = coloured.length === 0 && colouring.palette === core.ramp.colours;
-    heading.append("tspan").text(shorten(cancer ? cancer + (unmeasured ? ": no data" : "") : title, Math.floor(side / 7.5)));
-    const frame = svg.append("svg").attr("x", x).attr("y", y + TITLE).attr("width", side - 4).attr("height", side - 4);
-    frame.attr("viewBox", [-PAD, -PAD, EXTENT + 2 * PAD, EXTENT + 2 * PAD]).attr("class", "panel");
-    frame.append("rect").attr("width", EXTENT).attr("height", EXTENT).attr("fill", "white");
-    const view = frame.append("g").attr("class", "view").attr("stroke-linecap", "round");
-    if (coloured.length < all.length) drawDots(view, cells, outline, FAINT, Math.max(size, side / 55));
-    for (const [code, group] of d3.sort(d3.group(coloured, (cell) => colouring.codes[cell]), ([code]) => code)) {
-      drawDots(view, cells, group, colouring.palette[code], size);
+  for (const [cancer, place] of d3.zip([null, ...cancers], places)) {
+    const members = all.filter((cell) => !cancer || cells.cancer[cell] === cancer);
+    const coloured = members.filter((cell) => codes[cell] >= 0);
+    const size = Math.min(Math.max((0.75 * place.side) / Math.sqrt(members.length + all.length / 4), 2), 7);
+    const unmeasured = !coloured.length && palette === core.ramp.colours;
+    drawHeading(svg, place, (cancer ?? title) + (unmeasured ? ": no data" : ""), cancer && scopeColour(cancer));
+    const view = addView(svg, place);
+    if (coloured.length < all.length) drawDots(view, cells, outline, FAINT, Math.max(size, place.side / 55));
+    for (const [code, group] of d3.sort(d3.group(coloured, (cell) => codes[cell]), ([code]) => code)) {
+      drawDots(view, cells, group, palette[code], size);
     }
-    if (colouring.labels && cancer === null) drawLabels(view, cells, colouring.labels, EXTENT / side);
-    frame.on("pointerleave", () => note.replaceChildren());
-    frame.on("pointermove", (event) => {
-      const [across, down] = d3.pointer(event, view.node());
-      const distance = (cell) => Math.hypot(cells.x[cell] - across, EXTENT - cells.y[cell] - down);
-      const nearest = d3.least(members, distance);
-      note.textContent = distance(nearest) < PAD ? describe(cells, nearest) : "";
-    });
-  });
+    if (labels && !cancer) drawLabels(view, cells, labels, EXTENT / place.side);
+    describeOnHover(view, cells, members, note);
+  }
   addZoom(svg);
-  return { svg: colouring.addKey(svg.node()), note };
+  return { svg: addKey(svg.node()), note };
 }
 
 // All panels zoom together. The plain wheel and one finger still scroll the page.

@@ -35,28 +35,26 @@ function labelled(points, pixelsPerUnit) {
   return chosen;
 }
 
-function effectScatter(pair, groups, effects, width) {
-  const [across, up] = pair.map((cancer) =>
-    d3.index(rows(effects, (row) => effects.scope[row] === cancer && effects.log2fc[row] != null), (row) => row.gene),
-  );
+function effectScatter(pair, groups, effects, against, width) {
+  const column = against ? `${against}_log2fc` : "log2fc";
+  const [across, up] = pair.map((cancer) => d3.index(rows(effects, (row) => effects.scope[row] === cancer), (row) => row.gene));
   const all = groups.flatMap(({ genes, colour }) =>
-    genes.map((gene, rank) => ({ gene, rank, colour, x: across.get(gene)?.log2fc, y: up.get(gene)?.log2fc })),
+    genes.map((gene, rank) => ({ gene, rank, colour, x: across.get(gene)?.[column], y: up.get(gene)?.[column] })),
   );
   const points = all.filter(({ x, y }) => x != null && y != null);
-  if (!points.length) return h("p", {}, "No candidate has an effect size in both cancers.");
+  if (!points.length) return h("p", {}, "No candidate has this effect size in both cancers.");
   const domain = d3.nice(...d3.extent([0, 1, ...points.flatMap(({ x, y }) => [x, y])]), 8);
-  const axis = (cancer, found) => {
-    const against = d3.mode(found.values(), format.againstInBrief);
-    return { domain, label: `log2 FC in ${shorten(cancer, 20)}, against ${against}`, labelAnchor: "center", labelArrow: "none", ticks: 6 };
-  };
-  const title = ({ gene, x, y }) => `${gene}\n${pair[0]} ${format.decimal(x)}\n${pair[1]} ${format.decimal(y)}`;
+  const basis = against ? `against ${against.replace("_", " ")}` : "main comparison";
+  const axis = (cancer) => ({ domain, label: `log2 FC in ${shorten(cancer, 20)}, ${basis}`, labelAnchor: "center", labelArrow: "none", ticks: 6 });
+  const line = (row) => `${row.scope}: ${format.decimal(row[column])} against ${core.comparisons[against || row.comparison]}`;
+  const title = ({ gene }) => [gene, line(across.get(gene)), line(up.get(gene))].join("\n");
   const svg = plot({
     width,
     height: width,
     margin: 42,
     marginTop: 20,
-    x: axis(pair[0], across),
-    y: axis(pair[1], up),
+    x: axis(pair[0]),
+    y: axis(pair[1]),
     color: { type: "identity" },
     marks: [
       Plot.ruleX([0], { stroke: GREY }),
@@ -67,7 +65,7 @@ function effectScatter(pair, groups, effects, width) {
     ],
   });
   const missing = all.length - points.length;
-  const caption = `Each dot is a candidate, and opens its card.${missing ? ` ${missing} more have an effect in one cancer only.` : ""}`;
+  const caption = `Each dot is a candidate, and opens its card.${missing ? ` Not drawn, for lack of an effect in one cancer: ${missing}.` : ""}`;
   return figure("effect-against-effect", withLegend(svg, groups.map(({ name, colour }) => [name, colour])), caption);
 }
 
@@ -78,8 +76,8 @@ function termTable(pair, bestTerms, termTests) {
   const result = (term, cancer) => {
     const test = tests.find((other) => other.scope === cancer && key(other) === key(term));
     if (!test) return h("small", { title: "Not among this cancer's best enriched terms" }, "not listed");
-    const text = `×${test.fold.toFixed(1)}, FDR ${format.probability(test.fdr)}`;
-    return h(test.fdr <= core.termFdr ? "span" : "small", {}, text);
+    const fdr = h("small", { className: "block" }, `FDR ${format.probability(test.fdr)}`);
+    return [h(test.fdr <= core.termFdr ? "b" : "small", {}, `×${test.fold.toFixed(1)}`), fdr];
   };
   const lines = d3.sort(d3.groups(best, key), ([name]) => name).map(([, [term]]) => [
     [term.term, h("small", { className: "block" }, `${core.geneLists[term.gene_list]}, ${term.namespace}`)],
@@ -114,13 +112,13 @@ function compositionChart(pair, composition, width) {
 export async function startComparison() {
   if (core.cancers.length < 2) return;
   const [box, { effects, bestTerms, termTests, composition }] = [byId("comparison"), await load("effects")];
-  watch(byId("pair"), ({ first, second }) => {
+  watch(byId("pair"), ({ first, second, against }) => {
     const pair = [first.value, second.value];
     if (pair[0] === pair[1]) return box.replaceChildren(h("p", {}, "Pick two different cancers."));
     const half = columnWidth(box.clientWidth);
     const groups = geneGroups(pair);
     box.replaceChildren(
-      columns(effectScatter(pair, groups, effects, half), h("div", {}, groups.map(geneList))),
+      columns(effectScatter(pair, groups, effects, against.value, half), h("div", {}, groups.map(geneList))),
       columns(
         part("GO terms side by side", termTable(pair, bestTerms, termTests)),
         part("Cell composition", compositionChart(pair, composition, half)),

@@ -113,9 +113,11 @@ def _number_clusters(
     sheet: Sheet, cells: pd.DataFrame, x: float, y: float, side: float, most: int = 50
 ) -> None:
     """The largest clusters first; a number that would cover another is left out."""
-    centres = cells.groupby("cluster")[["x", "y"]].median().loc[cells["cluster"].value_counts().index[:most]]
+    points = cells[["x", "y"]]
+    offset = ((points - points.groupby(cells["cluster"]).transform("median")) ** 2).sum(axis="columns")
+    central = offset.groupby(cells["cluster"]).idxmin()[cells["cluster"].value_counts().index[:most]]
     taken: list[np.ndarray] = []
-    for name, place in zip(centres.index, _place(centres, side), strict=True):
+    for name, place in zip(central.index, _place(points.loc[central], side), strict=True):
         if all(np.abs(place - other).max() > 0.13 for other in taken):
             taken.append(place)
             sheet.text(x + place[0], y + place[1], name, ha="center", size=6, bbox=_BADGE)

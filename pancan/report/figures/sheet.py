@@ -114,6 +114,9 @@ class Sheet:
         image = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
         image.save(folder / f"{name}.png", compress_level=1, dpi=(DPI, DPI))
         self.figure.savefig(folder / f"{name}.svg", dpi=DPI, metadata={"Date": None})
+        # A figure is a web of cycles, so its pixels would otherwise wait for the garbage collector.
+        self.figure.artists.clear()
+        del self._canvas.renderer
 
 
 class _Pixels(Artist):
