@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from pancan.reference.identity import UNMAPPED, dates_among, resolve_genes
 
 FEWEST_GENES = 10
 LOWEST_MAPPING_RATE = 0.1
+_ONE_AT_A_TIME = Lock()  # or two threads would both work out the same answer
 _MITOCHONDRIAL = r"(?i)(^|[_|])MT[-._][A-Z]"
 _OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d|^(mm\d+|GRCm\d+)[-_]"
 _MOUSE_SYMBOL = re.compile(r"(?!C[\dXY]+orf)[A-Z]\d*[a-z]|mt-[A-Z][a-z]")
@@ -54,8 +56,9 @@ class GeneMap:
 
 def map_features(features: pd.DataFrame) -> GeneMap:
     """Samples of one study share their features, so the last few answers are kept."""
-    names, ids = ("\0".join(map(str, features[column].tolist())) for column in ("name", "id"))
-    return _map_features(names, ids, features["is_gene"].to_numpy().tobytes())
+    names, ids = ("\0".join(features[column].tolist()) for column in ("name", "id"))
+    with _ONE_AT_A_TIME:
+        return _map_features(names, ids, features["is_gene"].to_numpy().tobytes())
 
 
 def check_overlap(measured: dict[str, np.ndarray], fewest: int) -> list[str]:

@@ -4,6 +4,7 @@ from pancan.errors import InputError
 
 MAX_BARCODES = 50_000_000
 MAX_FEATURES = 2_000_000
+MAX_LINES = 5_000_000
 MAX_LINE_LENGTH = 2**26
 MAX_ARCHIVE_MEMBERS = 200_000
 MAX_ARCHIVE_EXPANSION = 500  # unpacked size over packed size, once past FREE_EXPANSION_BYTES

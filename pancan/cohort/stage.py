@@ -104,10 +104,8 @@ def _conversions(
     for dataset, (survey, plan) in enumerate(zip(surveys, plans, strict=True)):
         floor = gene_floor(settings, int(survey.genes.measured.sum()))
         for number, block in enumerate(plan.blocks):
-            wanted, target = (
-                survey.wanted[block.start : block.stop],
-                folder / f"{dataset:04}-{number:04}.shard",
-            )
+            wanted = survey.wanted[block.start : block.stop]
+            target = folder / f"{dataset:04}-{number:04}.shard"
             yield Conversion(survey.entry.origin, block, wanted, plan.kind, survey.genes, floor, target)
 
 

@@ -65,9 +65,13 @@ class Problems(list[str]):
 def survey_cohort(
     manifest: Manifest, settings: QCSettings, workers: Workers, scratch: Path, *, exhaustive: bool = False
 ) -> tuple[list[Survey], list[str]]:
-    """Surveys and problems. A text matrix must be read whole to learn its genes, so it waits until all
-    else is sound, unless the search is `exhaustive`."""
-    problems, surveys = Problems(), {}
+    """The sound datasets, and the problems of the others.
+
+    A text matrix must be read whole to learn its genes. Unless the search is `exhaustive`, that waits
+    until all else is sound.
+    """
+    problems = Problems()
+    surveys: dict[str, Survey] = {}
     entries = [
         local for entry in manifest.datasets if (local := problems.attempt(partial(downloaded, entry), entry))
     ]
@@ -77,7 +81,8 @@ def survey_cohort(
         jobs = [(entry, manifest.objects.get(entry.name)) for entry in group]
         for survey, found in workers.map(partial(_survey, scratch), jobs, "Opening datasets"):
             problems.extend(found)
-            surveys.update({survey.entry.name: survey} if survey else {})
+            if survey:
+                surveys[survey.entry.name] = survey
 
     text_names = {entry.name for entry in texts}
     survey_each([entry for entry in entries if entry.name not in text_names])

@@ -23,8 +23,8 @@ from pancan.errors import InputError, suggest
 if TYPE_CHECKING:
     from anndata import AnnData
 
-_COUNT_LAYER = re.compile(r"(layers/)?(raw_?)?(umi_?)?(counts?|umis?|raw)(_?(rna|raw))?", re.IGNORECASE)
-_FRACTION_LAYER = re.compile(r"spliced|ambiguous|spanning|nascent|mature|velocity|^M[su]$", re.IGNORECASE)
+_COUNT_LAYER = re.compile(r"^(layers/)?raw$|(?<![a-z])umis?(?![a-z])|counts?", re.IGNORECASE)
+_UNFIT_LAYER = re.compile(r"scale|spliced|ambiguous|spanning|nascent|mature|velocity|^M[su]$", re.IGNORECASE)
 
 
 def linear_matrix(
@@ -72,14 +72,9 @@ def choose_matrix(matrices: Mapping[str, Matrix], layer: str | None, *, most_gen
 
 
 def _best_matrix(matrices: Mapping[str, Matrix], most_genes: bool) -> str:
+    fit = [name for name in matrices if not _UNFIT_LAYER.search(name) and not find_fault(matrices[name].peek)]
     # A layer of unknown meaning may hold anything, so it is never chosen over a usable X.
-    known = [name for name in matrices if name == MAIN or _COUNT_LAYER.fullmatch(name)]
-    others = [
-        name for name in matrices if not _FRACTION_LAYER.search(name) and are_counts(matrices[name].peek)
-    ]
-    usable = [name for name in known if not find_fault(matrices[name].peek)] or others or list(matrices)[:1]
+    usable = [name for name in fit if name == MAIN or _COUNT_LAYER.search(name)] or fit or list(matrices)[:1]
     widths = {name: len(matrices[name].features) if most_genes else 0 for name in usable}
     wide = [name for name in usable if widths[name] >= max(widths.values()) / 2]
-    return max(
-        wide, key=lambda name: (are_counts(matrices[name].peek), widths[name], "count" in name.lower())
-    )
+    return max(wide, key=lambda name: (are_counts(matrices[name].peek), widths[name], name == "counts"))

@@ -13,7 +13,7 @@ from pancan.reference.genes import gene_table
 
 UNMAPPED = -1
 _ENSEMBL = re.compile(r"ENSG\d{11}")
-_GENOME_PREFIX = re.compile(r"(GRCH3[78]|HG(19|38)|HUMAN)[\w.\-]*?_+|(GRCH3[78]|HG(19|38))-+")
+_GENOME_PREFIX = re.compile(r"^((GRCH3[78]|HG19|HG38|HUMAN)[\w.\-]*?_+|(GRCH3[78]|HG19|HG38)-+)")
 _COPY_SUFFIX = re.compile(r"[-._]\d+$")
 _MONTHS = {"FEB": 2, "MAR": 3, "APR": 4, "SEP": 9, "OCT": 10, "NOV": 11, "DEC": 12}
 _STEMS = {
@@ -87,13 +87,12 @@ def dates_among(names: Iterable[str]) -> list[int]:
 
 
 def _keys(names: Iterable[str]) -> list[str]:
-    keys = [str(name).strip().upper() for name in names]
-    prefixes = map(_GENOME_PREFIX.match, keys)
-    return [key[prefix.end() :] if prefix else key for key, prefix in zip(keys, prefixes, strict=True)]
+    keys = map(str.upper, map(str.strip, map(str, names)))
+    return [_GENOME_PREFIX.sub("", key) if key.startswith(("GRCH", "HG", "HUMAN")) else key for key in keys]
 
 
 def _ensembl_ids(names: Iterable[str]) -> list[str]:
-    return [match[0] if match else "" for match in map(_ENSEMBL.search, names)]
+    return [match[0] if "ENSG" in name and (match := _ENSEMBL.search(name)) else "" for name in names]
 
 
 def _plain_symbols(keys: dict[int, str], present: set[str]) -> dict[int, str]:

@@ -80,6 +80,15 @@ def test_counts_are_used_in_place_of_scaled_values(kit, place):
     assert f"taken from '{place}'" in cohort.datasets.at["d0", "notes"]
 
 
+@pytest.mark.parametrize(("layer", "x_is_scaled"), [("RNA_counts", False), ("lognorm", True)])
+def test_layers_of_other_names(kit, layer, x_is_scaled):
+    counts = kit.counts().X.toarray()
+    stored = {"RNA_counts": counts, "lognorm": np.log1p(counts)}
+    x = counts - 1 if x_is_scaled else np.log1p(scaled_to(counts, 1e4))
+    adata = anndata.AnnData(x, layers={"unspliced": counts * 2, layer: stored[layer]})
+    np.testing.assert_allclose(linear_matrix(adata).toarray(), counts, rtol=1e-5)
+
+
 def test_markers_prefer_all_genes_logged_to_a_few_as_counts(kit):
     source = kit.counts()
     adata = source[:, :50].copy()

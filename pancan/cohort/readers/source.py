@@ -53,14 +53,8 @@ def describe_features(table: pd.DataFrame) -> pd.DataFrame:
             is_gene = (column == EXPRESSION).to_numpy(bool, na_value=False)
             if not is_gene.any():
                 raise InputError(f"holds no gene expression, only {', '.join(map(str, column.unique()))}.")
-    fallback = own.to_numpy(object)
-    return pd.DataFrame(
-        {
-            "name": [str(name).strip() for name in np.where(names.isna(), fallback, names.to_numpy(object))],
-            "id": "" if ids is None else ids.to_numpy(object, na_value=""),
-            "is_gene": is_gene,
-        }
-    )
+    names = names.astype(object).where(names.notna(), own.astype(object))
+    return pd.DataFrame({"name": _texts(names), "id": "" if ids is None else _texts(ids), "is_gene": is_gene})
 
 
 def numbered_cells(count: int) -> pd.DataFrame:
@@ -89,6 +83,10 @@ def _check_fit(stored: tuple[int, ...], cells: int, features: int, rows_are_cell
     if stored != ((cells, features) if rows_are_cells else (features, cells)):
         size = " x ".join(f"{length:,}" for length in stored)
         raise InputError(f"its matrix is {size}, but it names {cells:,} cells and {features:,} features.")
+
+
+def _texts(column: pd.Series) -> list[str]:
+    return list(map(str.strip, map(str, column.tolist())))
 
 
 def _mostly(column: pd.Series, pattern: str) -> bool:

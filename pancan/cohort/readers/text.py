@@ -38,6 +38,7 @@ from pancan.spreadsheets import column_key
 FEWEST_COLUMNS = 5
 LONG_BATCH_LINES = 2_000_000
 _TOTALS_LINE = re.compile(r'"?(grand )?(total|sum)s?"?[\t,;]', re.IGNORECASE)
+_NUMBERED = re.compile(r"[A-Za-z]?\d+")  # wells and samples such as S12 are also aliases of genes
 _GENE_LIKE = re.compile(r"ENS[A-Z]*G\d|^(gene|feature)", re.IGNORECASE)
 _CELL_LIKE = re.compile(r"[ACGT]{8}|^(cell|spot)", re.IGNORECASE)
 
@@ -133,7 +134,7 @@ def _lean_to_genes_in_rows(labels: pd.DataFrame, across: list[str] | None) -> fl
 
 def _gene_likeness(names: Sequence[str]) -> float:
     """From -1, where all look like cells, to 1."""
-    some = [name for name in names[:: max(len(names) // 500, 1)] if not name.isdecimal()]
+    some = [name for name in names[:: max(len(names) // 500, 1)] if not _NUMBERED.fullmatch(name)]
     votes = [
         1 if row >= 0 or _GENE_LIKE.search(name) else -bool(_CELL_LIKE.search(name))
         for name, row in zip(some, resolve_genes(some), strict=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pancan.cohort.limits import MAX_BARCODES, MAX_LINE_LENGTH
+from pancan.cohort.limits import MAX_LINE_LENGTH, MAX_LINES
 from pancan.errors import InputError
 from pancan.files import open_text
 from pancan.spreadsheets import column_key
@@ -49,9 +49,9 @@ def line_batches(path: Path, first_line: int = 1) -> Iterator[dict[int, str]]:
         while text := file.read(BATCH_CHARACTERS):
             rest = file.readline(MAX_LINE_LENGTH)
             lines = list(_trimmed_lines(text + rest))
-            if len(rest) == MAX_LINE_LENGTH or seen + len(lines) > MAX_BARCODES:
+            if len(rest) == MAX_LINE_LENGTH or seen + len(lines) > MAX_LINES:
                 raise InputError(
-                    f"is past the limits of {MAX_BARCODES:,} lines of {MAX_LINE_LENGTH:,} characters."
+                    f"is past the limits of {MAX_LINES:,} lines of {MAX_LINE_LENGTH:,} characters."
                 )
             numbered = enumerate(lines, start=seen + 1)
             if batch := {number: line for number, line in numbered if line and number >= first_line}:
