@@ -1,6 +1,7 @@
 """The whole job: its stages, in order."""
 
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +21,16 @@ from pancan.markers.lists import GeneLists, effect_rankings, enrichment_lists
 from pancan.markers.profiles import summarise
 from pancan.markers.result import Evidence, Markers, Profiles
 from pancan.markers.selection import select_markers
-from pancan.options import Options
+from pancan.markers.sides import gather_cancers
 from pancan.outputs import OUTPUT_FILES, write_outputs
 from pancan.reference.identity import find_gene
 from pancan.reference.versions import reference_versions
 from pancan.results import Results
-from pancan.runs import load_results
-from pancan.settings import Settings, named_files
+from pancan.runs import DRAWING
+from pancan.settings import Settings, file_checksums
 from pancan.store.cache import StageCache
 from pancan.store.folder import FORMAT_VERSION, RunFolder
-from pancan.store.provenance import file_digest, package_versions
+from pancan.store.provenance import package_versions
 from pancan.workers import Workers, start_workers
 
 
@@ -42,88 +43,100 @@ def run(
     simulated: bool = False,
 ) -> Results:
     """Run what `out` does not already hold, then replace its report and tables all at once."""
-    files = _checksums(settings)
-    lists = GeneLists.load(settings.filters)
+    # Whatever can be wrong with the settings should surface before the heavy work.
+    files, lists = file_checksums(settings), GeneLists.load(settings.filters)
     for gene in settings.report.genes:
-        find_gene(gene)  # a misspelling should not surface after the heavy work
+        find_gene(gene)
     folder = RunFolder(out.resolve())
-    with start_workers(settings.threads, scheduler) as workers:
-        inputs = {"manifest": fingerprint(manifest, workers), "files": files}
+    with start_workers(settings.threads, scheduler, preload=DRAWING) as workers:
+        inputs = fingerprint(manifest, workers)
         with folder.locked():
             folder.check_replaceable(OUTPUT_FILES)
-            cache = StageCache(folder.store)
-            stages = _analyse(manifest, inputs, lists, settings, cache, workers)
-            provenance = {
-                "format_version": FORMAT_VERSION,
-                "pancan_version": __version__,
-                "created": datetime.now(UTC).isoformat(timespec="seconds"),
-                "simulated": simulated,
-                "seed": settings.seed,
-                "settings": settings.model_dump(mode="json"),
-                "inputs": inputs,
-                "packages": package_versions(),
-                "references": reference_versions() | stages[-1].versions,
-                "stages": cache.used,
-                "stages_reused": cache.reused,
-                "stage_seconds": cache.seconds,
-            }
-            with cache.scratch() as staged:
-                with cache.timed("report"):
-                    write_outputs(
-                        Results(provenance, *stages), settings.report, folder=staged, workers=workers
-                    )
+            stages = StageCache(folder.store)
+            cells = _cell_stages(manifest, inputs, settings, stages, workers)
+            markers, enrichment = _gene_stages(cells[0], cells[-1], lists, settings, stages, workers)
+            provenance = _provenance(
+                settings, {"manifest": inputs, "files": files}, stages, enrichment, simulated
+            )
+            with stages.scratch() as staged:
+                with stages.timed("report"):
+                    results = Results(provenance, *cells, markers, enrichment)
+                    write_outputs(results, settings.report, folder=staged, workers=workers)
                 folder.publish(staged, provenance)
-            cache.drop_unused()
-            return load_results(folder.path)
+            stages.drop_unused()
+            return results
 
 
-def _analyse(
-    manifest: Manifest,
-    inputs: dict[str, Any],
-    lists: GeneLists,
-    settings: Settings,
-    cache: StageCache,
-    workers: Workers,
-) -> tuple[Cohort, Clustering, Annotation, Profiles, Markers, Enrichment]:
-    seed, given = settings.seed, settings.model_dump(mode="json")
-    cohort = cache.stage(
+def _cell_stages(
+    manifest: Manifest, inputs: dict[str, Any], settings: Settings, stages: StageCache, workers: Workers
+) -> tuple[Cohort, Clustering, Annotation, Profiles]:
+    seed = settings.seed
+    cohort = stages.stage(
         Cohort,
-        [inputs["manifest"], given["qc"]],
-        lambda folder: integrate(manifest, inputs["manifest"], settings.qc, workers=workers, folder=folder),
+        [inputs, settings.qc],
+        lambda folder: integrate(manifest, inputs, settings.qc, workers=workers, folder=folder),
     )
     if not (cohort.cells["tissue"] == TUMOUR).any():
         raise InputError("The cohort has no tumour cells: all of its tissue is marked as normal.")
-    clustering = cache.stage(
+    clustering = stages.stage(
         Clustering,
-        [given["cluster"], seed],
+        [settings.cluster, seed],
         lambda folder: cluster_cohort(cohort, settings.cluster, seed=seed, workers=workers, folder=folder),
     )
-    annotation = cache.stage(
+    annotation = stages.stage(
         Annotation, [], lambda _: annotate(cohort, clustering, seed=seed, workers=workers)
     )
-    profiles = cache.stage(Profiles, [], lambda _: summarise(cohort, clustering, annotation, workers=workers))
-    evidence = cache.stage(
-        Evidence,
-        settings.markers.model_dump(exclude={"top_genes", "candidates"}),
-        lambda _: weigh_evidence(cohort, profiles, settings.markers, seed=seed),
+    profiles = stages.stage(
+        Profiles, [], lambda _: summarise(cohort, clustering, annotation, workers=workers)
     )
-    ranked = cache.stage(
+    return cohort, clustering, annotation, profiles
+
+
+def _gene_stages(
+    cohort: Cohort,
+    profiles: Profiles,
+    lists: GeneLists,
+    settings: Settings,
+    stages: StageCache,
+    workers: Workers,
+) -> tuple[Markers, Enrichment]:
+    seed, rules, enrich = settings.seed, settings.markers, settings.enrich
+    cancers = cache(lambda: gather_cancers(cohort, profiles, rules.min_cells))
+    ranking = stages.begin(
         RankedEnrichment,
-        [given["enrich"], _checksums(settings.enrich)],
-        lambda _: enrich_rankings(effect_rankings(evidence), settings.enrich, seed=seed, threads=1),
+        [rules.min_cells, enrich, file_checksums(enrich)],
+        lambda: workers.aside(enrich_rankings, effect_rankings(cancers(), profiles.genes), enrich, seed=seed),
     )
-    markers = cache.stage(
+    evidence = stages.stage(
+        Evidence,
+        rules.model_dump(exclude={"top_genes", "candidates"}),
+        lambda _: weigh_evidence(cancers(), profiles, rules, seed=seed),
+    )
+    markers = stages.stage(
         Markers,
-        [given["markers"], given["filters"], _checksums(settings.filters)],
-        lambda _: select_markers(evidence, lists, settings.markers),
+        [rules, settings.filters, file_checksums(settings.filters)],
+        lambda _: select_markers(evidence, lists, rules),
     )
-    enrichment = cache.stage(
-        Enrichment, [], lambda _: enrich_lists(enrichment_lists(markers), ranked, settings.enrich)
+    ranked = ranking()
+    return markers, stages.stage(
+        Enrichment, [], lambda _: enrich_lists(enrichment_lists(markers), ranked, enrich)
     )
-    return cohort, clustering, annotation, profiles, markers, enrichment
 
 
-def _checksums(settings: Options) -> dict[str, str]:
-    if missing := [str(path) for path in named_files(settings) if not path.is_file()]:
-        raise InputError(f"The settings name files that do not exist: {', '.join(missing)}.")
-    return {str(path): file_digest(path) for path in named_files(settings)}
+def _provenance(
+    settings: Settings, inputs: dict[str, Any], stages: StageCache, enrichment: Enrichment, simulated: bool
+) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "pancan_version": __version__,
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "simulated": simulated,
+        "seed": settings.seed,
+        "settings": settings.model_dump(mode="json"),
+        "inputs": inputs,
+        "packages": package_versions(),
+        "references": reference_versions() | enrichment.versions,
+        "stages": stages.used,
+        "stages_reused": stages.reused,
+        "stage_seconds": stages.seconds,
+    }

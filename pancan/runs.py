@@ -11,6 +11,8 @@ from pancan.store.folder import RunFolder
 from pancan.store.records import load_record
 from pancan.workers import start_workers
 
+DRAWING = ("pancan.report.figures.catalogue",)
+
 
 def load_results(folder: str | Path) -> Results:
     """All tables and stage results of the finished run in `folder`."""
@@ -32,7 +34,11 @@ def rebuild_report(folder: str | Path, genes: Sequence[str] = ()) -> Path:
     saved = run.provenance()["settings"]
     wanted = saved["report"] | {"genes": [*saved["report"]["genes"], *genes]}
     settings = ReportSettings.parse(wanted, source="--genes")
-    with run.locked(), StageCache(run.store).scratch() as staged, start_workers(saved["threads"]) as workers:
+    with (
+        run.locked(),
+        StageCache(run.store).scratch() as staged,
+        start_workers(saved["threads"], preload=DRAWING) as workers,
+    ):
         write_report(load_results(run.path), settings, folder=staged, workers=workers)
         run.publish(staged)
     return run.path / "report.html"

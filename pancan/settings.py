@@ -9,10 +9,12 @@ from pydantic import Field, model_validator
 from pancan.cluster.settings import ClusterSettings
 from pancan.cohort.settings import QCSettings
 from pancan.enrich.settings import EnrichSettings
+from pancan.errors import InputError
 from pancan.markers.settings import MarkerSettings
 from pancan.options import Options, read_yaml
 from pancan.reference.settings import FilterSettings
 from pancan.report.settings import ReportSettings
+from pancan.store.provenance import file_digest
 
 _PAPER = {"cluster": "recipe", "markers": "rule", "filters": "lists"}
 
@@ -47,13 +49,19 @@ def load_settings(config: Path | None = None, **overrides: Any) -> Settings:
     return Settings.parse(values | {k: v for k, v in overrides.items() if v is not None}, source="options")
 
 
-def named_files(value: Any) -> Iterator[Path]:
-    """Every file that the settings point to."""
+def file_checksums(settings: Options) -> dict[str, str]:
+    """Of every file that the settings point to."""
+    if missing := [str(path) for path in _named_files(settings) if not path.is_file()]:
+        raise InputError(f"The settings name files that do not exist: {', '.join(missing)}.")
+    return {str(path): file_digest(path) for path in _named_files(settings)}
+
+
+def _named_files(value: Any) -> Iterator[Path]:
     if isinstance(value, Path):
         yield value
     elif isinstance(value, Options | tuple):
         for item in dict(value).values() if isinstance(value, Options) else value:
-            yield from named_files(item)
+            yield from _named_files(item)
 
 
 def _anchored(value: Any, folder: Path) -> Any:

@@ -4,12 +4,16 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import pyarrow
+from threadpoolctl import threadpool_limits
 
 from pancan.errors import InputError
 from pancan.progress import progress
+from pancan.second_process import Submit, at_once, second_process
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -19,6 +23,7 @@ Result = TypeVar("Result")
 class Workers:
     executor: Executor
     slots: int
+    aside: Submit = at_once  # runs one task on this machine, beside the caller
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], description: str
@@ -45,19 +50,31 @@ def available_cores() -> int:
 
 
 @contextmanager
-def start_workers(threads: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
-    if scheduler is None:
-        slots = threads or available_cores()
-        with ThreadPoolExecutor(slots) as pool:
-            yield Workers(pool, slots)
-        return
+def start_workers(
+    threads: int | None = None, scheduler: str | None = None, *, preload: Sequence[str] = ()
+) -> Iterator[Workers]:
+    """At most `threads` local cores are busy. Naming modules to `preload` starts the second process."""
+    threads = threads or available_cores()
+    with ExitStack() as stack:
+        # Whole tasks run side by side; threaded linear algebra would round differently for each count.
+        stack.enter_context(threadpool_limits(1))
+        stack.callback(pyarrow.set_cpu_count, pyarrow.cpu_count())
+        pyarrow.set_cpu_count(threads)
+        if scheduler is None:
+            executor, slots = stack.enter_context(ThreadPoolExecutor(threads)), threads
+        else:
+            client = stack.enter_context(_connect(scheduler))
+            executor, slots = client.get_executor(pure=False), max(sum(client.nthreads().values()), 2)
+        aside = stack.enter_context(second_process(preload)) if preload and threads > 1 else at_once
+        yield Workers(executor, slots, aside)
+
+
+def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
 
-        client = Client(scheduler, timeout=10, set_as_default=False)
+        return Client(scheduler, timeout=10, set_as_default=False)
     except ImportError:
         raise InputError("--scheduler needs Dask: install pancan with its 'dask' extra.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client:
-        yield Workers(client.get_executor(pure=False), max(sum(client.nthreads().values()), 2))

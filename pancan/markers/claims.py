@@ -64,18 +64,11 @@ def cancer_claims(
     ]
     return pd.concat(columns, axis=1).assign(
         grade=grades,
-        effect=_effect(cancer),
         raised=(score >= TWOFOLD) & (headline["log2fc"] >= AGREEING),
         design_note=np.where(established & confounded, _CONFOUNDED, ""),
         malignant_percent=100 * mean_rows(cancer.tumour.detected),
         other_percent=100 * mean_rows(cancer.other.detected),
     )
-
-
-def _effect(cancer: Cancer) -> np.ndarray | float:
-    """One comparison for all genes, to rank them by: the closest that there is with normal cells."""
-    designs = (cancer.designs[key] for key in AGAINST_NORMAL if key in cancer.designs)
-    return next((mean_rows(design.changes) for design in designs), np.nan)
 
 
 def _headline(tables: dict[str, pd.DataFrame], genes: pd.Index) -> pd.DataFrame:

@@ -1,15 +1,19 @@
 """Finished stages, each in a folder named after everything that its result depends on."""
 
+import functools
 import json
 import re
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from typing import TypeVar
 from uuid import uuid4
+
+from pydantic_core import to_jsonable_python
 
 from pancan.progress import console
 from pancan.store.provenance import code_digest
@@ -30,16 +34,31 @@ class StageCache:
         self.reused: list[str] = []
         root.mkdir(exist_ok=True)
         for leftover in root.glob("partial-*"):
-            shutil.rmtree(leftover)
+            shutil.rmtree(leftover, ignore_errors=True)
 
     def stage(self, kind: type[Record], inputs: object, build: Callable[[Path], Record]) -> Record:
         """The saved result if there is one, else that of `build`.
 
         The key covers `inputs`, the code, and the keys of the earlier stages.
         """
+        return self._obtain(kind, self._folder(kind, inputs), build)
+
+    def begin(
+        self, kind: type[Record], inputs: object, start: Callable[[], Future[Record]]
+    ) -> Callable[[], Record]:
+        """Like `stage`, for work done elsewhere: returns the call that waits for it."""
+        folder = self._folder(kind, inputs)
+        started = functools.cache(start)
+        if not _is_whole(folder):
+            started()
+        return lambda: self._obtain(kind, folder, lambda _: started().result())
+
+    def _folder(self, kind: type, inputs: object) -> Path:
+        described = json.dumps([inputs, self.used, code_digest()], sort_keys=True, default=to_jsonable_python)
+        return self.root / f"{stage_name(kind)}-{sha256(described.encode()).hexdigest()[:16]}"
+
+    def _obtain(self, kind: type[Record], folder: Path, build: Callable[[Path], Record]) -> Record:
         name = stage_name(kind)
-        described = json.dumps([inputs, self.used, code_digest()], sort_keys=True)
-        folder = self.root / f"{name}-{sha256(described.encode()).hexdigest()[:16]}"
         with self.timed(name):
             if _is_whole(folder):
                 self.reused.append(name)

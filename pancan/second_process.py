@@ -1,0 +1,49 @@
+"""A second local process for work that holds the interpreter, which threads cannot share."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+from loky import ProcessPoolExecutor
+
+Submit = Callable[..., Future[Any]]
+
+
+def at_once(task: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+    """Stands in for the second process where only one core may be used."""
+    done: Future[Any] = Future()
+    done.set_result(task(*arguments, **options))
+    return done
+
+
+@contextmanager
+def second_process(preload: Sequence[str]) -> Iterator[Submit]:
+    """It imports `preload` while the caller gets on with its own work."""
+    threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+    pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=threads)
+    try:
+        for module in preload:
+            pool.submit(_load, module)
+        yield pool.submit
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _load(module: str) -> None:
+    import_module(module)
+
+
+def _follow(parent: int) -> None:
+    """A killed run must not leave a process behind that still writes to its folder."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
