@@ -18,6 +18,7 @@ from pancan.markers.evidence import weigh_evidence
 from pancan.markers.lists import GeneLists
 from pancan.markers.profiles import summarise
 from pancan.markers.selection import select_markers
+from pancan.markers.sides import gather_cancers
 from pancan.settings import Settings
 from pancan.workers import start_workers
 
@@ -44,7 +45,9 @@ def annotated(cohort) -> tuple:
 def markers_of(cohort, clustering, annotation):
     with start_workers() as workers:
         profiles = summarise(cohort, clustering, annotation, workers=workers)
-    evidence = weigh_evidence(cohort, profiles, SETTINGS.markers, seed=0)
+    evidence = weigh_evidence(
+        gather_cancers(cohort, profiles, SETTINGS.markers.min_cells), profiles, SETTINGS.markers, seed=0
+    )
     return select_markers(evidence, GeneLists.load(SETTINGS.filters), SETTINGS.markers)
 
 

@@ -76,7 +76,7 @@ def time_stage(cell_types: pd.Index) -> None:
     lists = [gene_list for _, pair in scopes.values() for gene_list in pair]
     rankings = {name: ranking for name, (ranking, _) in scopes.items()}
     start = process_time()
-    by_rank = enrich_rankings(rankings, EnrichSettings(), seed=0, threads=1)
+    by_rank = enrich_rankings(rankings, EnrichSettings(), seed=0)
     halfway = process_time()
     enrich_lists(lists, by_rank, EnrichSettings())
     print(f"{len(rankings)} rankings, with loading and gseapy's import: {halfway - start:.1f} s")

@@ -21,12 +21,13 @@ def shared_data():
 def demo_run(tmp_path_factory):
     """The folder of a finished `pancan demo`, made with the network shut. Copy it before changing it."""
     from pancan.api import run_demo
+    from pancan.settings import Settings
 
     folder = tmp_path_factory.mktemp("demo") / "run"
     with pytest.MonkeyPatch.context() as patch:
         for way_out in ("socket.socket.connect", "socket.socket.connect_ex", "socket.getaddrinfo"):
             patch.setattr(way_out, lambda *_, **__: pytest.fail("a run must not use the network"))
-        run_demo(folder)
+        run_demo(folder, Settings(threads=1))  # so that all of it runs in this process
     return folder
 
 

@@ -99,7 +99,7 @@ def _sum_shard(
 def _best_expressed(levels: np.ndarray, measured: np.ndarray) -> np.ndarray:
     typical = np.log(levels + PSEUDOCOUNT).mean(axis=0)
     order = np.argsort(-typical, kind="stable")
-    return order[measured[order] & levels.any(axis=0)[order]][:GENES]
+    return order[(measured & levels.any(axis=0))[order]][:GENES]
 
 
 def _residuals(levels: np.ndarray, pools: pd.DataFrame, axes: np.ndarray) -> np.ndarray:

@@ -18,15 +18,13 @@ TAIL_SAMPLE = 11
 RESOLVED_FDR = 0.01
 
 
-def ranked_enrichment(
-    ranking: pd.Series, collections: Mapping[str, GeneSets], *, seed: int, threads: int
-) -> pd.DataFrame:
+def ranked_enrichment(ranking: pd.Series, collections: Mapping[str, GeneSets], *, seed: int) -> pd.DataFrame:
     """Which sets gather at either end of `ranking`. The FDR is Benjamini-Hochberg's, within a collection."""
     ranking = ranking[np.isfinite(ranking)]
     sets = _testable_sets(ranking, collections)
     if sets.empty or ranking.nunique() < 2:
         return pd.DataFrame(columns=COLUMNS)
-    table = sets.join(_run_fgsea(normal_scores(ranking, seed), sets, seed, threads))
+    table = sets.join(_run_fgsea(normal_scores(ranking, seed), sets, seed))
     fdr = table.groupby("collection")["p"].transform(false_discovery_control)
     table = table.assign(fdr=fdr, weakness=-table["nes"].abs())
     return table.sort_values(["collection", "p", "weakness", "set_id"], ignore_index=True)[COLUMNS]
@@ -56,7 +54,7 @@ def _testable_sets(ranking: pd.Series, collections: Mapping[str, GeneSets]) -> p
     return pd.DataFrame(rows, columns=["collection", "set_id", "term", "size", "genes"])
 
 
-def _run_fgsea(ranking: pd.Series, sets: pd.DataFrame, seed: int, threads: int) -> pd.DataFrame:
+def _run_fgsea(ranking: pd.Series, sets: pd.DataFrame, seed: int) -> pd.DataFrame:
     # The engine of `gseapy.prerank(method="multilevel")`, whose wrapper doubles the time by copying every
     # set's running sum into Python. One call serves all collections, which share the permutations.
     from gseapy.gse import fgsea_rs
@@ -71,7 +69,7 @@ def _run_fgsea(ranking: pd.Series, sets: pd.DataFrame, seed: int, threads: int) 
         sample_size=TAIL_SAMPLE,
         nperm=PERMUTATIONS,
         eps=RESOLVED_FDR / sets["collection"].value_counts().max(),
-        threads=threads,
+        threads=1,
         seed=seed,
     )
     rows = {

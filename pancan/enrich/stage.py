@@ -15,12 +15,12 @@ from pancan.reference.tables import read_parquet, read_tsv
 
 
 def enrich_rankings(
-    rankings: Mapping[str, pd.Series], settings: EnrichSettings, *, seed: int, threads: int
+    rankings: Mapping[str, pd.Series], settings: EnrichSettings, *, seed: int
 ) -> RankedEnrichment:
     """`rankings` holds, by scope, the effect size of every detected gene."""
     collections = _ranked_collections(settings)
     tables = [
-        ranked.ranked_enrichment(ranking, collections, seed=seed, threads=threads).assign(scope=scope)
+        ranked.ranked_enrichment(ranking, collections, seed=seed).assign(scope=scope)
         for scope, ranking in progress(rankings.items(), "Ranked enrichment", total=len(rankings))
     ]
     return RankedEnrichment(

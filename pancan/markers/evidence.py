@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pancan.cohort.result import MALIGNANT, PAN_CANCER, Cohort
+from pancan.cohort.result import MALIGNANT, PAN_CANCER
 from pancan.markers import wording
 from pancan.markers.breadth import cluster_breadth, paper_rule
 from pancan.markers.claims import FIGURES, cancer_claims
@@ -14,14 +14,14 @@ from pancan.markers.recurrence import pan_cancer_claims, required_cancers, shari
 from pancan.markers.result import COMPARISONS, Evidence, Profiles
 from pancan.markers.score import cancer_scores, pan_cancer_scores
 from pancan.markers.settings import MarkerSettings
-from pancan.markers.sides import Cancer, gather_cancers
+from pancan.markers.sides import Cancer
 
 TESTED_LEVEL = 0.25  # per 10,000, in some cancer: about half the level of a 3000th gene
 _COLUMNS = [
     *("score", "tier", "expression_rank", "comparison", "log2fc", "log2fc_low", "log2fc_high", "p", "fdr"),
     *("patients_tested", "patients_agreeing", "studies_tested", "studies_agreeing"),
     *("malignant_percent", "other_percent", "main_cell_type", "breadth", "sharing", "raised_in"),
-    *("cancers_raised", "flags", "design_note", "effect", "shortfall"),
+    *("cancers_raised", "flags", "design_note", "shortfall"),
     *(f"{key}_{figure}" for key in COMPARISONS for figure in (*FIGURES, "tier")),
 ]
 _COUNTS = [name for name in _COLUMNS if name.endswith(("_tested", "_agreeing", "_patients"))]
@@ -29,11 +29,12 @@ _TEXTS = ["comparison", "main_cell_type", "sharing", "raised_in", "flags", "desi
 _TEXTS += [name for name in _COLUMNS if name.endswith("tier")]
 
 
-def weigh_evidence(cohort: Cohort, profiles: Profiles, settings: MarkerSettings, *, seed: int) -> Evidence:
+def weigh_evidence(
+    cancers: list[Cancer], profiles: Profiles, settings: MarkerSettings, *, seed: int
+) -> Evidence:
     rng = np.random.default_rng(seed)
     # One family for every test: a cancer's own top genes would favour those high there by chance.
     family = np.flatnonzero((profiles.by_cancer.mean >= TESTED_LEVEL).any(axis=0))
-    cancers = gather_cancers(profiles, _organs(cohort), settings.min_cells)
     needed = required_cancers(len(cancers))
 
     scores, resampled, claims = {}, {}, {}
@@ -72,11 +73,6 @@ def weigh_evidence(cohort: Cohort, profiles: Profiles, settings: MarkerSettings,
         comparisons=_describe_comparisons(cancers, family, settings, rng),
         limits=wording.limits(cancers),
     )
-
-
-def _organs(cohort: Cohort) -> dict[str, str | None]:
-    organs = cohort.cells.groupby("cancer", observed=True)["organ"].first()
-    return {str(cancer): organ if pd.notna(organ) else None for cancer, organ in organs.items()}
 
 
 def _rule(scope: str, claims: pd.DataFrame, score: np.ndarray, needed: int) -> pd.DataFrame:

@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
+from pancan.cohort.result import PAN_CANCER
 from pancan.enrich.result import GeneList
-from pancan.markers.result import BELOW_TOP, CANDIDATE, NOT_SELECTED, Evidence, Markers
+from pancan.grouping import mean_rows
+from pancan.markers.result import AGAINST_NORMAL, BELOW_TOP, CANDIDATE, NOT_SELECTED, Markers
+from pancan.markers.sides import Cancer
 from pancan.reference.filters import exclusions, known_genes
 from pancan.reference.settings import FilterSettings
 
@@ -37,9 +41,12 @@ def enrichment_lists(markers: Markers) -> list[GeneList]:
     return lists
 
 
-def effect_rankings(evidence: Evidence) -> dict[str, pd.Series]:
-    """Each scope's effect sizes over all detected genes."""
-    effects = evidence.figures[["scope", "gene", "effect"]].dropna().set_index("gene")
-    return {
-        str(scope): values for scope, values in effects.groupby("scope", sort=False, observed=True)["effect"]
-    }
+def effect_rankings(cancers: list[Cancer], genes: list[str]) -> dict[str, pd.Series]:
+    """Each scope's log2 fold changes over all detected genes, against the closest normal cells there are."""
+    effects = {}
+    for cancer in cancers:
+        if designs := [cancer.designs[key] for key in AGAINST_NORMAL if key in cancer.designs]:
+            detected = (np.concatenate([cancer.tumour.mean, cancer.other.mean]) > 0).any(axis=0)
+            effects[cancer.name] = pd.Series(mean_rows(designs[0].changes), genes).where(detected)
+    pooled = {PAN_CANCER: pd.DataFrame(effects).mean(axis=1)} if effects else {}
+    return {scope: values.dropna() for scope, values in (pooled | effects).items()}

@@ -37,7 +37,6 @@ def pan_cancer_claims(claims: dict[str, pd.DataFrame], fdr: float) -> pd.DataFra
     """Effects are means over cancers and counts are sums. The tier is one that enough cancers reach."""
     needed = required_cancers(len(claims))
     means = [
-        "effect",
         "log2fc",
         "malignant_percent",
         "other_percent",

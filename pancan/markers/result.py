@@ -91,7 +91,7 @@ class Markers:
         For each key K of COMPARISONS: `K_log2fc K_low K_high K_p K_fdr K_patients K_agreeing K_tier`.
         `malignant_percent other_percent` (cells detected), `main_cell_type`, `breadth` (share of clusters),
         `sharing` (`shared`, `partly shared`, `cancer-specific` or empty), `raised_in` (cancers),
-        `cancers_raised`, `flags`, `design_note`; `effect`, which ranked enrichment orders genes by.
+        `cancers_raised`, `flags`, `design_note`.
     reported: the rows of `evidence` for candidates and for known genes in the top, by scope and rank,
         with `name summary role role_source surface secreted therapies cell_cycle vital_tissue vital_ntpm`.
     scopes: indexed by scope, pan-cancer first. `organ patients studies cells malignant_cells`;

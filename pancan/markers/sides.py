@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from pancan.cohort.result import MALIGNANT, NORMAL, UNKNOWN
+from pancan.cohort.result import MALIGNANT, NORMAL, UNKNOWN, Cohort
 from pancan.grouping import mean_rows
 from pancan.markers.design import LABELS, Design, Patients, choose_design
 from pancan.markers.profiles import in_tumours, pool, select
@@ -62,7 +62,8 @@ class Cancer:
     designs: dict[str, Design]
 
 
-def gather_cancers(profiles: Profiles, organs: dict[str, str | None], min_cells: int) -> list[Cancer]:
+def gather_cancers(cohort: Cohort, profiles: Profiles, min_cells: int) -> list[Cancer]:
+    organs = _organs(cohort)
     tumours = in_tumours(profiles.by_patient)
     scale = Scale.of(tumours.mean)
 
@@ -89,6 +90,11 @@ def gather_cancers(profiles: Profiles, organs: dict[str, str | None], min_cells:
         designs = {key: choose_design(cases[name], side) for key, side in references.items() if side}
         cancers.append(Cancer(name, organs[name], is_sorted, tumour, other, designs))
     return cancers
+
+
+def _organs(cohort: Cohort) -> dict[str, str | None]:
+    organs = cohort.cells.groupby("cancer", observed=True)["organ"].first()
+    return {str(cancer): organ if pd.notna(organ) else None for cancer, organ in organs.items()}
 
 
 def _tumour_sides(tumours: Profile, min_cells: int) -> tuple[bool, Profile, Profile]:

@@ -15,9 +15,9 @@ from pancan.store.records import load_record, save_record
 REPLICATION, RESPIRATION = "GO:0006260", "GO:0006119"
 
 
-def run(lists=(), rankings=None, threads=1, **given):
+def run(lists=(), rankings=None, **given):
     settings = EnrichSettings(**given)
-    return enrich_lists(lists, enrich_rankings(rankings, settings, seed=0, threads=threads), settings)
+    return enrich_lists(lists, enrich_rankings(rankings, settings, seed=0), settings)
 
 
 @pytest.fixture
@@ -60,9 +60,9 @@ def test_scores_and_leading_edges_equal_classic_prerank(planted, go_sets, genes_
     assert ours["leading_edge"].tolist() == theirs["Lead_genes"].str.replace(";", "|").tolist()
 
 
-def test_gene_order_and_threads_change_nothing(planted):
+def test_gene_order_changes_nothing(planted):
     tied = planted.round()
-    first, second = run(rankings={"a": tied}), run(rankings={"a": tied[::-1]}, threads=2)
+    first, second = run(rankings={"a": tied}), run(rankings={"a": tied[::-1]})
     pd.testing.assert_frame_equal(first.gsea, second.gsea)
 
 
