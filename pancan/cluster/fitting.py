@@ -1,8 +1,10 @@
 """G-DESC-E from end to end: features, autoencoder, grid filter, Louvain, self-training, assignment."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -60,31 +62,10 @@ class Embedded:
 
 def fit(source: Source, settings: ClusterSettings, design: Design, *, seed: int, workers: Workers) -> Fit:
     # Threaded linear algebra rounds differently for each thread count, so only whole tasks run side by side.
-    with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
-        if design.autoencoder and workers.slots > 1:
-            aside.submit(import_module, "pancan.cluster.network")
-        cells = embed(source, settings, design, seed, workers)
-        grid = grid_filter(cells.embedding, cells.neighbours) if design.grid else None
-        outlier = grid.outlier if grid else np.zeros(len(cells.points), bool)
-        start, trained, centroids = find_communities(cells, outlier, design, seed), cells.trained, None
-        position = aside.submit(draw_map, cells.embedding, cells.neighbours, start, seed)
-        if workers.slots == 1:
-            position.result()
-        if design.loss:
-            trained, centroids = self_train(
-                trained, cells.inputs[~outlier], start[~outlier], design.loss, design.schedule, seed
-            )
-        model = Model(
-            genes=[source.genes[gene] for gene in cells.features.genes],
-            batch_names=source.batch_names,
-            features=cells.features,
-            correction=cells.correction,
-            encoder=trained.encoder,
-            centroids=centroids,
-            landmarks=Landmarks(forward(trained.encoder, cells.inputs), position.result(), outlier, start),
-            numbers=np.arange(start.max() + 1),
-        )
-        return Fit(*number_by_size(model, model.assign(source, workers)), trained, grid)
+    with threadpool_limits(1):
+        if design.autoencoder:
+            _aside(workers, import_module, "pancan.cluster.network")
+        return refine(source, embed(source, settings, design, seed, workers), design, seed, workers)
 
 
 def embed(source: Source, settings: ClusterSettings, design: Design, seed: int, workers: Workers) -> Embedded:
@@ -107,7 +88,30 @@ def embed(source: Source, settings: ClusterSettings, design: Design, seed: int, 
     return Embedded(features, correction, points, inputs, trained, embedding, neighbours)
 
 
-def find_communities(cells: Embedded, outlier: np.ndarray, design: Design, seed: int) -> np.ndarray:
+def refine(source: Source, cells: Embedded, design: Design, seed: int, workers: Workers) -> Fit:
+    grid = grid_filter(cells.embedding, cells.neighbours) if design.grid else None
+    outlier = grid.outlier if grid else np.zeros(len(cells.points), bool)
+    start = _communities(cells, outlier, design, seed)
+    position = _aside(workers, draw_map, cells.embedding, cells.neighbours, start, seed)
+    trained, centroids = cells.trained, None
+    if design.loss:
+        trained, centroids = self_train(
+            trained, cells.inputs[~outlier], start[~outlier], design.loss, design.schedule, seed
+        )
+    model = Model(
+        genes=[source.genes[gene] for gene in cells.features.genes],
+        batch_names=source.batch_names,
+        features=cells.features,
+        correction=cells.correction,
+        encoder=trained.encoder,
+        centroids=centroids,
+        landmarks=Landmarks(forward(trained.encoder, cells.inputs), position.result(), outlier, start),
+        numbers=np.arange(start.max() + 1),
+    )
+    return Fit(*number_by_size(model, model.assign(source, workers)), trained, grid)
+
+
+def _communities(cells: Embedded, outlier: np.ndarray, design: Design, seed: int) -> np.ndarray:
     """Found without the outliers, each of which then joins its nearest cell."""
     kept = np.flatnonzero(~outlier)
     join = neighbour_graph if design.published else shared_neighbour_graph
@@ -136,3 +140,11 @@ def _features(
 
 def _neighbours(points: np.ndarray) -> np.ndarray:
     return nearest(points, 1 + int(np.clip(len(points) // 8, 2, NEIGHBOURS)))
+
+
+def _aside(workers: Workers, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
+    """Runs in a second thread where one is allowed, and otherwise finishes first."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(task, *arguments)
+    pool.shutdown(wait=workers.slots == 1)
+    return future

@@ -1,11 +1,12 @@
 """Chooses the number of clusters: too many communities are found, and the least separate are merged."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from pancan.cluster.graph import group_means, membership, unit_rows
+from pancan.cluster.graph import membership, unit_rows
 
 NOISE_DISTANCE = 0.5  # cutting one cloud of noise leaves centres closer than this share of its radius
 
@@ -27,20 +28,28 @@ class MergeRule:
 def merge_communities(
     labels: np.ndarray, points: np.ndarray, graph: sparse.csr_array, rule: MergeRule
 ) -> np.ndarray:
+    return next(
+        groups for groups, least in merge_steps(labels, points, graph, rule) if least >= rule.threshold
+    )[labels]
+
+
+def merge_steps(
+    labels: np.ndarray, points: np.ndarray, graph: sparse.csr_array, rule: MergeRule
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Each community's group, and the least separation between groups, from no merger to one group."""
     members = membership(labels)
     edges = (members @ graph @ members.T).toarray()
     sizes = members.sum(axis=1).astype(np.float64)
-    moments = group_means(np.column_stack([points, (points**2).sum(axis=1)]), labels) * sizes[:, None]
+    moments = members @ np.column_stack([points, (points**2).sum(axis=1)]).astype(np.float64)
     whitening = _whitening(points)
     groups = np.arange(len(sizes))
     while groups.any():
-        joined = membership(groups).toarray()
+        joined = membership(groups)
         scores = _separation(joined @ sizes, joined @ moments, joined @ edges @ joined.T, whitening, rule)
+        yield groups, scores.min()
         first, second = np.unravel_index(scores.argmin(), scores.shape)
-        if scores[first, second] >= rule.threshold:
-            break
         groups = np.unique(np.where(groups == second, first, groups), return_inverse=True)[1]
-    return groups[labels]
+    yield groups, np.inf
 
 
 def _whitening(points: np.ndarray) -> np.ndarray:
