@@ -29,7 +29,8 @@ def membership(codes: np.ndarray, weights: np.ndarray | None = None) -> sparse.c
     """Groups x rows."""
     entries = np.ones(len(codes), np.float32) if weights is None else weights.astype(np.float32)
     return sparse.csr_array(
-        (entries, (codes, np.arange(len(codes)))), (codes.max(initial=-1) + 1, len(codes))
+        (entries, (codes.astype(np.int32), np.arange(len(codes), dtype=np.int32))),
+        (codes.max(initial=-1) + 1, len(codes)),
     )
 
 

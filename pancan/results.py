@@ -52,4 +52,4 @@ class Results:
 
 def read_genes(columns: np.ndarray, part: tuple[Shard, np.ndarray | None]) -> sparse.csr_array:
     shard, cells = part
-    return log_normalise(shard.values(cells))[:, columns]
+    return log_normalise(shard.values(cells), columns)

@@ -34,7 +34,7 @@ def lineage_scores(cohort: Cohort, workers: Workers) -> np.ndarray:
 
 def _score_shard(columns: np.ndarray, part: tuple[Shard, np.ndarray]) -> np.ndarray:
     shard, weights = part
-    levels = normalise(shard.values())[:, columns]
+    levels = normalise(shard.values(), columns)
     levels.data /= levels.data + HALF_SATURATION
     return levels @ weights
 

@@ -1,5 +1,7 @@
 """A bounded block of one dataset's cells, on disk."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,14 +25,28 @@ class Shard:
 
     def values(self, cells: np.ndarray | None = None) -> sparse.csr_array:
         """Linear-scale float32 values of the cells that passed QC, or of those positions among them."""
-        with self.path.open("rb") as file:
-            indptr, indices, data = (np.load(file) for _ in range(3))
-        shape = (len(indptr) - 1, self.gene_count)
-        matrix = sparse.csr_array(
-            (data.astype(np.float32, copy=False), indices.astype(np.int32), indptr), shape
-        )
+        indptr, indices, data = _mapped_arrays(self.path)
         wanted = self.stored_rows if cells is None else self.stored_rows[cells]
-        return matrix if np.array_equal(wanted, np.arange(shape[0])) else matrix[wanted]
+        # Runs of neighbouring rows are copied and widened in one step, and no other row is touched.
+        runs = np.split(wanted, np.flatnonzero(np.diff(wanted) != 1) + 1)
+        spans = [slice(indptr[run[0]], indptr[run[-1] + 1]) if len(run) else slice(0) for run in runs]
+        arrays = (
+            np.concatenate([data[span] for span in spans], dtype=np.float32),
+            np.concatenate([indices[span] for span in spans], dtype=np.int32),
+            np.concatenate([[0], np.diff(indptr)[wanted].cumsum()], dtype=np.int32),
+        )
+        return sparse.csr_array(arrays, (len(wanted), self.gene_count))
+
+
+def _mapped_arrays(path: Path) -> Iterator[np.ndarray]:
+    """The three arrays that `write_shard` saved one after another."""
+    content = np.asarray(np.memmap(path, mode="r"))
+    with path.open("rb") as file:
+        for _ in range(3):
+            np.lib.format.read_magic(file)
+            (length,), _, dtype = np.lib.format.read_array_header_1_0(file)
+            yield np.frombuffer(content, dtype, length, file.tell())
+            file.seek(length * dtype.itemsize, os.SEEK_CUR)
 
 
 def write_shard(matrix: sparse.csr_array, path: Path) -> None:
@@ -42,16 +58,18 @@ def write_shard(matrix: sparse.csr_array, path: Path) -> None:
             np.save(file, array)
 
 
-def normalise(values: sparse.csr_array) -> sparse.csr_array:
-    """Each cell scaled to 10,000."""
+def normalise(values: sparse.csr_array, columns: np.ndarray | None = None) -> sparse.csr_array:
+    """Each cell scaled to 10,000 over all genes; only `columns` are kept, if given."""
     totals = values.sum(axis=1)
     factors = np.divide(CELL_TOTAL, totals, out=np.zeros(len(totals), np.float32), where=totals > 0)
-    data = values.data * np.repeat(factors, np.diff(values.indptr))
-    return sparse.csr_array((data, values.indices, values.indptr), values.shape)
+    kept = values if columns is None else values[:, columns]
+    data = np.repeat(factors, np.diff(kept.indptr))
+    data *= kept.data
+    return sparse.csr_array((data, kept.indices, kept.indptr), kept.shape)
 
 
-def log_normalise(values: sparse.csr_array) -> sparse.csr_array:
+def log_normalise(values: sparse.csr_array, columns: np.ndarray | None = None) -> sparse.csr_array:
     """ln(1 + value per 10,000)."""
-    scaled = normalise(values)
-    np.log1p(scaled.data, out=scaled.data)
+    scaled = normalise(values, columns)
+    np.log(scaled.data + 1, out=scaled.data)  # several times faster than log1p
     return scaled

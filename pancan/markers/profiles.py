@@ -13,7 +13,7 @@ from pancan.annotate.result import Annotation
 from pancan.cluster.result import Clustering
 from pancan.cohort.result import MALIGNANT, NORMAL, TUMOUR, UNKNOWN, Cohort
 from pancan.cohort.shards import Shard, normalise
-from pancan.grouping import group_codes, mean_by, ratio, sum_cells
+from pancan.grouping import group_codes, mean_by, membership, ratio, sum_cells
 from pancan.markers.result import Profile, Profiles
 from pancan.reference.lineages import compartment_of
 from pancan.workers import Workers
@@ -101,8 +101,10 @@ def _sum_shard(
     values = normalise(shard.values())
     both = np.empty(values.nnz, np.complex64)  # so that one pass adds up both
     both.real, both.imag = values.data, values.data > 0
-    matrix = sparse.csr_array((both, values.indices, values.indptr), values.shape)
-    sums = (sum_cells(matrix, codes) for codes in groupings)
+    # Cells that agree in every grouping are added up first, which leaves few rows for the rest.
+    distinct, alike = np.unique(groupings, axis=1, return_inverse=True)
+    matrix = membership(alike) @ sparse.csr_array((both, values.indices, values.indptr), values.shape)
+    sums = (sum_cells(matrix, codes) for codes in distinct)
     return [(present, block[:, columns]) for present, block in sums]
 
 
