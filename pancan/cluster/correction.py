@@ -107,16 +107,23 @@ def _learn_metric(points: np.ndarray, rows: list[np.ndarray], seed: int) -> np.n
         anchors = pieces.anchors()
         shifts = pieces.shifts(anchors)
         moved = pieces.moved(shifts)
-        variances, axes = np.linalg.eigh(_shared_shifts(shifts, pieces.counts, anchors @ metric))
+        variances, axes = np.linalg.eigh(_shared_shifts(pieces, shifts, anchors @ metric))
         metric = (axes / np.sqrt(1 + DAMPING * variances.clip(0) / (noise + 1e-9))) @ axes.T
     return metric
 
 
-def _shared_shifts(shifts: np.ndarray, counts: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+def _shared_shifts(pieces: _Pieces, shifts: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     """The covariance of one batch's shifts at unlike anchors, to which a lone mismatch adds nothing."""
+    counts = pieces.counts
     weighted = shifts * (counts / np.sqrt(counts.sum(axis=1, keepdims=True) * counts.sum()))[..., None]
-    unlike = (anchors @ anchors.T < 0).astype(np.float32)
+    # A batch of one population is scattered over the anchors; its pieces differ less than their shifts do.
+    unlike = (anchors @ anchors.T < 0) & (_gaps(pieces.means) > _gaps(shifts))
     return np.tensordot(weighted, unlike @ weighted, axes=([0, 1], [0, 1]))
+
+
+def _gaps(vectors: np.ndarray) -> np.ndarray:
+    """Batches x anchors x anchors."""
+    return np.linalg.norm(vectors[:, :, None] - vectors[:, None], axis=3)
 
 
 def _memberships(points: np.ndarray, anchors: np.ndarray, metric: np.ndarray) -> np.ndarray:

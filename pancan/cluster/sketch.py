@@ -10,7 +10,7 @@ from pancan.cluster.source import Block, Source
 from pancan.errors import InputError
 from pancan.workers import Workers
 
-REGIONS = 200
+CELLS_PER_REGION = 100  # so a rare population with a region to itself brings some 33 cells
 
 
 def draw_sketch(source: Source, size: int, gene_count: int, seed: int, workers: Workers) -> list[Block]:
@@ -19,7 +19,7 @@ def draw_sketch(source: Source, size: int, gene_count: int, seed: int, workers: 
     if len(source) > size:
         pilot = sample_cells(source, size // 2, weights, seed, workers)
         components = fit_components(pilot, gene_count, seed)
-        centres = _farthest_points(unit_rows(np.vstack([components.transform(block) for block in pilot])))
+        centres = _farthest_points(unit_rows(np.vstack([components.transform(block) for block in pilot])), size // CELLS_PER_REGION)
         del pilot
         regions = workers.map(partial(_regions, components, centres), source.blocks, "Finding rare cells")
         weights = weights + levelling(np.concatenate(list(regions)))
@@ -53,11 +53,11 @@ def levelling(groups: np.ndarray) -> np.ndarray:
     return 1 / (np.count_nonzero(sizes) * sizes[groups])
 
 
-def _farthest_points(directions: np.ndarray) -> np.ndarray:
+def _farthest_points(directions: np.ndarray, count: int) -> np.ndarray:
     """Unlike k-means, this gives a distinct population a centre however few its cells."""
     chosen = [0]
     closeness = directions @ directions[0]
-    while len(chosen) < REGIONS:
+    while len(chosen) < count:
         chosen.append(int(closeness.argmin()))
         closeness = np.maximum(closeness, directions @ directions[chosen[-1]])
     return directions[chosen]
