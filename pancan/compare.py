@@ -19,11 +19,11 @@ REPLICATED, SUPPORTED, NOT_REPLICATED, NOT_MEASURED, NOT_COMPARED, NO_SUCH_CANCE
     "not compared",
     "no such cancer",
 )
-_KEY = (
-    "replicated: a candidate in both runs. supported: not on the second run's list, but of moderate or "
-    "strong tier there.\nnot measured, not compared, no such cancer: the second run could not test the gene, "
-    "which is no failure."
-)
+_KEY = """\
+replicated: a candidate in both runs, of whatever tier.
+supported: not on the second run's list, but of moderate or strong tier there.
+not replicated: not on that list, and weak or undetected there.
+not measured, not compared, no such cancer: the second run could not test the gene, which is no failure."""
 _LINE = "{:>5}  {:12}{:>7}  {:10}{:16}{:>7}  {:10}{}"
 _SOUND_TIERS = TIERS[1:]
 
@@ -41,6 +41,7 @@ def compare_markers(first: Markers, second: Markers) -> pd.DataFrame:
         ],
         axis="columns",
     ).set_axis(candidates.index)
+    other = other.astype(dict.fromkeys(other.select_dtypes("category"), object))
     # A known gene's rank counts among the known genes, so it would mislead beside a candidate's.
     other["rank"] = other["rank"].mask(other["fate"] == KNOWN)
     compared = second.evidence.loc[second.evidence["log2fc"].notna(), "scope"].unique()

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from itertools import cycle
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
 
 from pancan.cohort.result import MALIGNANT, NORMAL, UNKNOWN
 
@@ -24,7 +22,11 @@ OUTLIER_COLOURS = {"inlier": GREY, "outlier": INK}
 # Every map of every gene shares one scale: 16 levels of ln(1 + value per 10,000), the first for zero.
 LEVELS, LEVEL_STEP = 16, 0.3
 EXPRESSION_LABEL = "ln(1 + value per 10,000)"
-RAMP = ("#d3d8df", *map(to_hex, colormaps["magma_r"](np.linspace(0.1, 0.92, LEVELS - 1))))
+# Grey, then matplotlib's magma from light to dark.
+RAMP = (
+    *("#d3d8df", "#fecf92", "#feb47b", "#fd9869", "#f97b5d", "#f1605d", "#e04c67", "#ca3e72"),
+    *("#b2357b", "#992d80", "#812581", "#6a1c81", "#52137c", "#390f6e", "#21114e", "#0e0b2b"),
+)
 
 
 def colours_for(names: Iterable[str]) -> dict[str, str]:

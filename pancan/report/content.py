@@ -1,5 +1,6 @@
 """What a report shows of a run: the genes that get a card, and the cells that are drawn."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from pancan.workers import Workers
 
 # These bound the page's size: a drawn value takes at most two thirds of a byte.
 MAX_CELLS, MAX_VALUES = 12_000, 12_000_000
+MAX_CLUSTERS = 48  # columns of the heatmap
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,14 @@ class Content:
     def shown_scopes(self) -> list[str]:
         """With one cancer, the pan-cancer scope would only repeat it, unless its rule found candidates."""
         return self.scopes if len(self.cancers) > 1 or len(self.reported(PAN_CANCER)) else self.cancers
+
+    @cached_property
+    def slugs(self) -> dict[str, str]:
+        """For each scope, a safe file name or element id; the number keeps similar names apart."""
+        return {
+            scope: "-".join([str(number), *re.findall("[a-z0-9]+", scope.lower()[:40])])
+            for number, scope in enumerate(self.scopes)
+        }
 
     def reported(self, scope: str, fate: str = CANDIDATE) -> pd.DataFrame:
         table = self.results.markers.reported

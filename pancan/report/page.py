@@ -15,9 +15,7 @@ from pancan.markers.result import ATLASES, COMPARISONS, TIER_MEANINGS
 from pancan.markers.wording import counted
 from pancan.reference.tables import DATA
 from pancan.report import methods, wording
-from pancan.report.content import Content
-from pancan.report.figures.catalogue import scope_slugs
-from pancan.report.figures.heatmaps import MAX_CLUSTERS
+from pancan.report.content import MAX_CLUSTERS, Content
 
 _ASSETS = files("pancan.templates")
 
@@ -41,7 +39,7 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
         content=content,
         results=results,
         wording=wording,
-        slugs=scope_slugs(content),
+        slugs=content.slugs,
         figures={path.stem: _data_url(path.read_bytes(), "image/svg+xml") for path in figures.glob("*.svg")},
         PAN_CANCER=PAN_CANCER,
         ATLASES=ATLASES,

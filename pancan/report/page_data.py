@@ -152,7 +152,7 @@ def _ledger(content: Content) -> dict[str, Any]:
     rank, verdict = np.full((2, len(content.scopes), len(genes)), np.nan)
     rank[rows, columns] = ledger["expression_rank"].to_numpy(float, na_value=np.nan)
     verdict[rows, columns] = verdicts.ngroup()
-    known = gene_table().reindex(genes).fillna("")
+    known = gene_table().loc[genes]
     return {
         "scopes": content.scopes,
         "genes": list(genes),

@@ -1,12 +1,11 @@
 """Writes what people read of a run: the page, its figures and the workbook."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from pancan.progress import console
 from pancan.reference.identity import find_gene
 from pancan.report.content import gather_content
-from pancan.report.figures.catalogue import write_figures
+from pancan.report.drawing import start_drawing
 from pancan.report.page import render_page
 from pancan.report.page_data import page_blocks
 from pancan.report.settings import ReportSettings
@@ -21,12 +20,9 @@ def write_report(results: Results, settings: ReportSettings, *, folder: Path, wo
     if content.unmeasured:
         console.print(f"Warning: no dataset measured {', '.join(content.unmeasured)}; the report says so.")
     figures, workbook = folder / "figures", folder / "candidates.xlsx"
-    # Compressing images and data frees the interpreter, so a second thread has room to work.
-    with ThreadPoolExecutor(min(workers.slots, 2)) as pool:
-        drawing = pool.submit(write_figures, content, figures)
-        writing = pool.submit(write_workbook, content, workbook)
-        packing = pool.submit(page_blocks, content)
+    drawing = start_drawing(content, figures, workers)
+    write_workbook(content, workbook)
+    blocks = page_blocks(content)
     drawing.result()
-    writing.result()
-    page = render_page(content, packing.result(), figures, workbook)
+    page = render_page(content, blocks, figures, workbook)
     (folder / REPORT_FILE).write_text(page, encoding="utf-8")

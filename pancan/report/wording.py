@@ -1,6 +1,6 @@
 """Names and number formats that the page, the figures and the workbook share."""
 
-import pandas as pd
+from math import isnan
 
 NAMESPACES = {"MF": "Molecular function", "CC": "Cellular component", "BP": "Biological process"}
 FUNNEL = {
@@ -26,8 +26,10 @@ MISSING = "–"
 
 def number(value: float | None, spec: str = ",.0f") -> str:
     """Formats the six digits that the tables hold, so that a figure rounds the same way everywhere."""
-    return MISSING if pd.isna(value) else format(float(f"{value:.6g}") if value % 1 else value, spec)
+    if value is None or isnan(value):
+        return MISSING
+    return format(float(f"{value:.6g}") if value % 1 else value, spec)
 
 
 def probability(value: float | None) -> str:
-    return number(value, ".1e" if pd.notna(value) and 0 < value < 0.001 else ".3f")
+    return number(value, ".1e" if value and value < 0.001 else ".3f")

@@ -40,7 +40,8 @@ def test_each_outcome_of_a_comparison(results):
     )
 
     def in_validation(table):
-        table = table[(table["scope"] != "brain") & (table["gene"] != unmeasured)].astype({"scope": str})
+        table = table[(table["scope"] != "brain") & (table["gene"] != unmeasured)]
+        table = table.astype(dict.fromkeys(table.select_dtypes("category"), str))
         table.loc[table["gene"].isin([supported, failed, uncompared]), "fate"] = "not_selected"
         return table.replace({"scope": {"lung": "LUNG"}})
 

@@ -27,7 +27,7 @@ def test_every_figure_is_saved_as_png_and_svg(demo_run, results):
     assert sum(name.startswith(("go-", "gene-maps-")) for name in names) == 2 * len(results.markers.scopes)
     for name in names:
         assert Image.open(demo_run / "figures" / f"{name}.png").width > 1500
-        assert labels(demo_run / "figures" / f"{name}.svg")
+        assert "Simulated data" in labels(demo_run / "figures" / f"{name}.svg")
 
 
 def test_figures_show_the_saved_results(demo_run, results, saved_table):

@@ -1,31 +1,25 @@
 """Which figures a run gets, and what their files are called."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from pancan.cohort.result import PAN_CANCER
+from pancan.report.colours import MUTED
 from pancan.report.content import Content
 from pancan.report.figures import heatmaps, maps, overview
 from pancan.report.figures.diagnostics import diagnostics
-from pancan.report.figures.sheet import Sheet, house_style
+from pancan.report.figures.sheet import WIDTH, Sheet, house_style
 from pancan.report.figures.terms import go_terms
 
 _MAPPED_GENES = 8
-
-
-def scope_slugs(content: Content) -> dict[str, str]:
-    """Safe as a file name or an element's id; the number keeps similar names apart."""
-    return {
-        scope: "-".join([str(number), *re.findall("[a-z0-9]+", scope.lower()[:40])])
-        for number, scope in enumerate(content.scopes)
-    }
 
 
 def write_figures(content: Content, folder: Path) -> None:
     folder.mkdir()
     with house_style():
         for name, sheet in _sheets(content):
+            if content.results.provenance["simulated"]:  # a figure travels without its report
+                sheet.text(WIDTH - 0.03, 0.045, "Simulated data", ha="right", size=5, color=MUTED)
             sheet.save(folder, name)
 
 
@@ -41,9 +35,8 @@ def _sheets(content: Content) -> Iterator[tuple[str, Sheet]]:
         yield "upset", overview.upset(content, sizes)
     if content.requested:
         yield "gene-maps-requested", maps.genes_across_cancers(content, content.requested)
-    slugs = scope_slugs(content)
     for scope in content.shown_scopes:
-        slug = slugs[scope]
+        slug = content.slugs[scope]
         yield f"go-{slug}", go_terms(content.terms[content.terms["scope"] == scope])
         genes = content.top_genes(scope, _MAPPED_GENES)
         if genes and scope == PAN_CANCER:

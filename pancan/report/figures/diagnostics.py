@@ -5,7 +5,6 @@ from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from pancan.report.colours import ACCENT, CALL_COLOURS, FAINT, GREY
 from pancan.report.content import Content
@@ -30,13 +29,13 @@ def diagnostics(content: Content) -> Sheet:
     panels = {title: draw for title, (has_data, draw) in wanted.items() if has_data}
     sheet = Sheet(2.2 * ceil(len(panels) / 3))
     for place, (title, draw) in enumerate(panels.items()):
-        x, y = 0.55 + 2.4 * (place % 3), 0.3 + 2.2 * (place // 3)
+        x, y = 0.6 + 2.38 * (place % 3), 0.3 + 2.2 * (place // 3)
         sheet.title(x - 0.3, y - 0.17, title)
         axes = sheet.axes(x, y, 1.75, 1.5)
         draw(axes, content)
         # Fixed places spare matplotlib from measuring every tick label.
         axes.xaxis.set_label_coords(0.5, -0.15)
-        axes.yaxis.set_label_coords(-0.22, 0.5)
+        axes.yaxis.set_label_coords(-0.25, 0.5)
     return sheet
 
 
@@ -50,6 +49,7 @@ def _training(axes: Axes, content: Content) -> None:
 def _convergence(axes: Axes, content: Content) -> None:
     history = content.results.clustering.history.dropna(subset="changed")
     axes.plot(history["step"], 100 * history["changed"], "o-", color=ACCENT, linewidth=1, markersize=3)
+    axes.locator_params("x", integer=True)
     axes.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8)
     axes.set(xlabel="Step", ylabel="Cells changing cluster, %", ylim=(0, 1.1 * axes.get_ylim()[1]))
 
@@ -83,5 +83,5 @@ def _cluster_bars(axes: Axes, content: Content, column: str, label: str) -> None
     values = content.results.clustering.clusters[column]
     colours = list(content.colours["cluster"].values())
     axes.vlines(values.index, 0, values, colours, linewidth=min(8, 90 / len(values)))
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes.locator_params("x", integer=True)
     axes.set(xlabel="Cluster", ylabel=label, xlim=(-0.9, len(values) - 0.1), ylim=(0, None))

@@ -7,10 +7,9 @@ import pandas as pd
 import seaborn as sns
 
 from pancan.report.colours import EXPRESSION_LABEL, GREY, INK, MUTED
-from pancan.report.content import Content
+from pancan.report.content import MAX_CLUSTERS, Content
 from pancan.report.figures.sheet import DPI, LINE, WIDTH, Sheet, shorten
 
-MAX_CLUSTERS = 48
 _ROWS, _LEFT, _TOP, _LONGEST_LABEL = 42, 2.0, 0.3, 24
 _EXPRESSION, _EFFECT, _EFFECT_LIMIT = "rocket_r", "vlag", 4
 

@@ -30,7 +30,13 @@ class _Panel:
 def cluster_maps(content: Content) -> Sheet:
     side = 2.45
     sheet = Sheet(2 * (side + 0.35))
-    titles = {"cluster": "Cluster", "cancer": "Cancer", "lineage": "Lineage", "malignant": "Malignant call"}
+    origin = "cancer" if len(content.cancers) > 1 else "patient"
+    titles = {
+        "cluster": "Cluster",
+        origin: origin.title(),
+        "lineage": "Lineage",
+        "malignant": "Malignant call",
+    }
     for place, (column, title) in enumerate(titles.items()):
         x, y = place % 2 * 3.55 + 0.02, place // 2 * (side + 0.35) + 0.3
         sheet.title(x, y - 0.15, title)

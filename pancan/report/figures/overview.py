@@ -77,7 +77,7 @@ def upset(content: Content, sizes: pd.Series) -> Sheet:
     for centre, height, size in zip(centres, heights, sizes, strict=True):
         sheet.text(centre, floor - height - 0.06, str(size), ha="center", size=6)
     member = np.array([[cancer in members for cancer in cancers] for members in sizes.index])
-    columns, rows = np.indices(member.shape)
+    rows, columns = np.meshgrid(range(len(cancers)), range(len(sizes)))
     axes = sheet.axes(left, floor + 0.05, step * len(sizes), row * len(cancers))
     axes.set(xlim=(-0.5, len(sizes) - 0.5), ylim=(len(cancers) - 0.5, -0.5))
     axes.set_axis_off()

@@ -1,0 +1,46 @@
+"""Has the figures drawn in the second process, which has loaded the plotting libraries already."""
+
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pancan.markers.result import Profile
+from pancan.report.content import Content
+from pancan.results import Results
+from pancan.workers import Workers
+
+_QUALITY_COLUMNS = ["dataset", "cancer", "batch", "genes_detected", "mito_share"]
+
+
+def start_drawing(content: Content, folder: Path, workers: Workers) -> Future[None]:
+    return workers.aside(_draw, replace(content, results=_without_bulk(content)), folder)
+
+
+def _draw(content: Content, folder: Path) -> None:
+    from pancan.report.figures.catalogue import write_figures
+
+    write_figures(content, folder)
+
+
+def _without_bulk(content: Content) -> Results:
+    """What is sent is copied, so leave behind the genes and the per-cell columns that no figure shows."""
+    results, genes, nothing = content.results, list(content.genes), pd.DataFrame()
+    cohort, clustering, profiles = results.cohort, results.clustering, results.profiles
+    columns, evidence = content.profile_columns(genes), results.markers.evidence
+    narrowed: dict[str, Any] = {
+        name: Profile(profile.groups, profile.mean[:, columns], profile.detected[:, columns])
+        for name, profile in vars(profiles).items()
+        if isinstance(profile, Profile)
+    }
+    return replace(
+        results,
+        cohort=replace(cohort, cells=cohort.cells[_QUALITY_COLUMNS], placement=nothing),
+        clustering=replace(clustering, cells=clustering.cells[["entropy"]], embedding=np.empty(0)),
+        annotation=replace(results.annotation, cells=nothing),
+        profiles=replace(profiles, genes=genes, **narrowed),
+        markers=replace(results.markers, genes=nothing, evidence=evidence[evidence["gene"].isin(genes)]),
+    )
