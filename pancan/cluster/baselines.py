@@ -9,11 +9,11 @@ import scanpy
 from scipy import sparse
 
 from pancan.cluster.annotated import Table
-from pancan.cluster.features import detected_genes
 from pancan.cluster.graph import leiden, nearest, vote_shares
 from pancan.cluster.grid import grid_filter
 from pancan.cluster.metrics import label_entropy
 from pancan.cluster.model import Assignment
+from pancan.cluster.variable_genes import detected_genes
 from pancan.cohort.shards import log_normalise
 
 GENES, COMPONENTS, NEIGHBOURS, RESOLUTION = 2000, 30, 15, 1.0

@@ -6,7 +6,7 @@ import faiss
 import numpy as np
 
 NEIGHBOURS = 10
-LISTS, PROBES = 128, 3
+LISTS, PROBES = 256, 2
 
 
 @dataclass(frozen=True)

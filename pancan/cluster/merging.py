@@ -22,7 +22,7 @@ class MergeRule:
 
     cut_power: float = 0.2
     size_power: float = 0.12
-    threshold: float = 1.28
+    threshold: float = 1.3
 
 
 def merge_communities(

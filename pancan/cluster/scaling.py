@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from pancan.cluster.features import detected_genes, scaled_columns
+from pancan.cluster.features import logged_genes
 from pancan.cluster.graph import membership
 from pancan.cluster.source import Block
+from pancan.cluster.variable_genes import detected_genes
 from pancan.cohort.shards import CELL_TOTAL, log_normalise
 
 CLIP = 6
@@ -21,7 +22,7 @@ class ScaledGenes:
     spread: np.ndarray
 
     def transform(self, block: Block) -> np.ndarray:
-        scores = _logged(block, self.genes).toarray()
+        scores = logged_genes(block, self.genes, CELL_TOTAL).toarray()
         scores -= self.centre[block.batches]
         scores /= self.spread[block.batches]
         return np.clip(scores, -CLIP, CLIP, out=scores) * block.measured[self.genes]
@@ -53,14 +54,13 @@ def fit_scaled_genes(sample: list[Block], gene_count: int, batch_count: int) -> 
     return ScaledGenes(genes, *_moments(sample, genes, batch_count))
 
 
-def _logged(block: Block, genes: np.ndarray) -> sparse.csr_array:
-    return scaled_columns(block.store.values(), genes, CELL_TOTAL).log1p()
-
-
 def _moments(sample: list[Block], genes: np.ndarray, batch_count: int) -> tuple[np.ndarray, np.ndarray]:
     cells, sums, squares = np.zeros((3, batch_count, len(genes)))
     for block in sample:
-        members, logged = membership(block.batches, batch_count), _logged(block, genes).astype(np.float64)
+        members, logged = (
+            membership(block.batches, batch_count),
+            logged_genes(block, genes, CELL_TOTAL).astype(np.float64),
+        )
         cells += np.outer(members.sum(axis=1), block.measured[genes])
         sums += members @ logged
         squares += members @ logged.power(2)

@@ -19,7 +19,9 @@ def draw_sketch(source: Source, size: int, gene_count: int, seed: int, workers: 
     if len(source) > size:
         pilot = sample_cells(source, size // 2, weights, seed, workers)
         components = fit_components(pilot, gene_count, seed)
-        centres = _farthest_points(unit_rows(np.vstack([components.transform(block) for block in pilot])), size // CELLS_PER_REGION)
+        centres = _farthest_points(
+            unit_rows(np.vstack([components.transform(block) for block in pilot])), size // CELLS_PER_REGION
+        )
         del pilot
         regions = workers.map(partial(_regions, components, centres), source.blocks, "Finding rare cells")
         weights = weights + levelling(np.concatenate(list(regions)))

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from pancan.cluster.metrics import adjusted_rand, batch_divergence, batch_mixing, label_entropy
+
+
+def test_entropy_runs_from_certain_to_even():
+    np.testing.assert_allclose(label_entropy(np.array([[1, 0, 0, 0], [0.25] * 4])), [0, np.log(4)])
+
+
+def test_a_region_that_lacks_a_batch_has_a_finite_divergence():
+    pure = 0.5 * np.log(0.5 / 0.95) + 0.5 * np.log(0.5 / 0.05)
+    np.testing.assert_allclose(batch_divergence(np.array([[4, 4], [9, 0]]), np.array([50, 50])), [0, pure])
+
+
+def test_batch_mixing_is_lower_for_mixed_batches():
+    points = np.random.default_rng(0).normal(size=(600, 3)).astype(np.float32)
+    batches = np.arange(600) % 2
+    assert batch_mixing(points, batches, 0) < 0.02
+    assert batch_mixing(points + 50 * batches[:, None], batches, 0) == pytest.approx(1.96, abs=0.01)
+
+
+def test_unlabelled_cells_are_not_scored():
+    assert adjusted_rand(np.array([0, 0, 1, 1, -1, -1]), np.array([1, 1, 0, 0, 0, 1])) == 1
