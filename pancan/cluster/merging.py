@@ -8,7 +8,7 @@ from scipy import sparse
 
 from pancan.cluster.graph import membership, unit_rows
 
-NOISE_DISTANCE = 0.5  # cutting one cloud of noise leaves centres closer than this share of its radius
+NOISE_DISTANCE = 3.5  # standard deviations; the pieces of one cloud of noise lie closer than this
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,8 @@ def _separation(
     size = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) / sizes.sum() + 0.01
     scores = angle * cut**-rule.cut_power * size**rule.size_power
 
-    spread = squares - (centres**2).sum(axis=1)
+    variance = (squares - (centres**2).sum(axis=1)) / centres.shape[1]
     distances = ((centres[:, None] - centres) ** 2).sum(axis=2)
-    scores[distances <= NOISE_DISTANCE**2 * np.add.outer(spread, spread) / 2] *= 0.1
+    scores[distances <= NOISE_DISTANCE**2 * np.add.outer(variance, variance) / 2] *= 0.1
     np.fill_diagonal(scores, np.inf)
     return scores
