@@ -56,6 +56,7 @@ def cluster_file(
 
 def _add_results(adata: anndata.AnnData, result: api.Clustered) -> None:
     """The input's own columns of the same names stay, with `_input` added."""
+    adata.obs = adata.obs.copy()  # pandas warns about adding to a table that was built column by column
     for name in adata.obs.columns.intersection(["cluster", "entropy", "outlier"]):
         spare = f"{name}_input"
         while spare in adata.obs:
@@ -82,7 +83,7 @@ def _write(adata: anndata.AnnData, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(out) as partial:
         with anndata.settings.override(allow_write_nullable_strings=True):
-            adata.write_h5ad(partial, convert_strings_to_categoricals=False)
+            adata.write_h5ad(partial)
         seal = _digest(partial, partial.stat().st_size)
         with partial.open("ab") as file:
             file.write(seal)

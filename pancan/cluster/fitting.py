@@ -63,7 +63,7 @@ class Embedded:
 def fit(source: Source, settings: ClusterSettings, design: Design, *, seed: int, workers: Workers) -> Fit:
     # Threaded linear algebra rounds differently for each thread count, so only whole tasks run side by side.
     with threadpool_limits(1):
-        if design.autoencoder:
+        if design.autoencoder and not design.published:  # the published features import scanpy meanwhile
             _aside(workers, import_module, "pancan.cluster.network")
         return refine(source, embed(source, settings, design, seed, workers), design, seed, workers)
 
