@@ -10,17 +10,34 @@ const [MOST_TISSUES, MOST_PATIENTS] = [15, 40];
 const short = (name) => format.shorten(name, 23);
 const nothing = (text) => h("p", { className: "guide" }, text);
 const rowAxis = (domain) => ({ domain, label: null, tickFormat: short, tickSize: 0 });
-const valueAxis = (label) => ({ label, labelAnchor: "center", labelArrow: "none", labelOffset: 34, ticks: 5, grid: true, nice: true });
+const valueAxis = (label) => ({
+  label,
+  labelAnchor: "center",
+  labelArrow: "none",
+  labelOffset: 34,
+  ticks: 5,
+  grid: true,
+  nice: true,
+});
 
 function rowChart(names, rowHeight, options) {
-  const frame = { height: 50 + rowHeight * names.length, marginLeft: marginFor(names.map(short)), marginTop: 8, marginBottom: 42 };
+  const frame = {
+    height: 50 + rowHeight * names.length,
+    marginLeft: marginFor(names.map(short)),
+    marginTop: 8,
+    marginBottom: 42,
+  };
   return plot({ ...frame, y: rowAxis(names), ...options });
 }
 
 // The mean of a handful of cells would draw the eye to noise.
 function measuredGroups(profile, index) {
   return rows(profile.groups)
-    .map((group, row) => ({ ...group, level: profile.hundredths[index][row] / 100, percent: profile.percent?.[index][row] }))
+    .map((group, row) => ({
+      ...group,
+      level: profile.hundredths[index][row] / 100,
+      percent: profile.percent?.[index][row],
+    }))
     .filter((group) => group.level >= 0 && group.cells >= core.minCells);
 }
 
@@ -30,34 +47,61 @@ const KINDS = [
   ["cells with no call", GREY],
   ["normal tissue", INK],
 ];
-const kindOf = (group) => (group.tissue === "normal" ? 3 : ["malignant", "normal", "unknown"].indexOf(group.malignant));
+const kindOf = (group) =>
+  group.tissue === "normal" ? 3 : ["malignant", "normal", "unknown"].indexOf(group.malignant);
 
 // A row for each patient of one cancer, or else a row for each cancer.
 function patientDots(groups, cancer, width) {
   const y = cancer ? "patient" : "cancer";
   const names = cancer
-    ? d3.groupSort(groups, (own) => -(own.find((group) => kindOf(group) === 0)?.level ?? -1), (group) => group.patient)
+    ? d3.groupSort(
+        groups,
+        (own) => -(own.find((group) => kindOf(group) === 0)?.level ?? -1),
+        (group) => group.patient,
+      )
     : core.cancers;
-  const title = (group) => `${group.patient}\n${KINDS[kindOf(group)][0]}: ${format.whole(group.cells)}\nlevel ${format.decimal(group.level)}`;
+  const title = (group) =>
+    `${group.patient}\n${KINDS[kindOf(group)][0]}: ${format.whole(group.cells)}\nlevel ${format.decimal(group.level)}`;
   const dots = KINDS.map(([, fill], kind) =>
-    Plot.dot(groups.filter((group) => kindOf(group) === kind), { x: "level", y, dy: cancer ? 0 : 6 * kind - 9, fill, r: 4, fillOpacity: 0.85, title }),
+    Plot.dot(
+      groups.filter((group) => kindOf(group) === kind),
+      { x: "level", y, dy: cancer ? 0 : 6 * kind - 9, fill, r: 4, fillOpacity: 0.85, title },
+    ),
   );
-  const spans = cancer && Plot.ruleY(groups, Plot.groupY({ x1: "min", x2: "max" }, { x: "level", y, stroke: GREY }));
-  const x = { ...valueAxis(core.ramp.label), domain: [0, Math.max(1, ...groups.map((group) => group.level))] };
+  const spans =
+    cancer && Plot.ruleY(groups, Plot.groupY({ x1: "min", x2: "max" }, { x: "level", y, stroke: GREY }));
+  const x = {
+    ...valueAxis(core.ramp.label),
+    domain: [0, Math.max(1, ...groups.map((group) => group.level))],
+  };
   const svg = rowChart(names, cancer ? 20 : 36, { width, x, marks: [spans || null, dots.reverse()] });
-  return withLegend(svg, KINDS.filter((_, kind) => groups.some((group) => kindOf(group) === kind)));
+  return withLegend(
+    svg,
+    KINDS.filter((_, kind) => groups.some((group) => kindOf(group) === kind)),
+  );
 }
 
 export function patientChart(gene, profile, index, width, scope) {
   const groups = measuredGroups(profile, index);
   if (!groups.length) return nothing(`No patient has ${core.minCells} cells of one kind.`);
   const drawn = profile.groups.patient.length;
-  const thinned = drawn < profile.total ? ` Drawn from a sample of ${drawn} of the ${profile.total} such groups.` : "";
+  const thinned =
+    drawn < profile.total ? ` Drawn from a sample of ${drawn} of the ${profile.total} such groups.` : "";
   const caption = `Each dot is the mean of one kind of cell in one patient, where there are at least ${core.minCells}.${thinned}`;
-  const patients = d3.rollup(groups, (own) => new Set(own.map((group) => group.patient)).size, (group) => group.cancer);
+  const patients = d3.rollup(
+    groups,
+    (own) => new Set(own.map((group) => group.patient)).size,
+    (group) => group.cancer,
+  );
   const choices = core.cancers.filter((cancer) => patients.get(cancer) <= MOST_PATIENTS);
-  const options = ["", ...choices].map((value) => h("option", { value, selected: value === scope }, value || "All cancers"));
-  const form = h("form", { className: "controls" }, h("select", { name: "cancer", ariaLabel: "Patients of" }, options));
+  const options = ["", ...choices].map((value) =>
+    h("option", { value, selected: value === scope }, value || "All cancers"),
+  );
+  const form = h(
+    "form",
+    { className: "controls" },
+    h("select", { name: "cancer", ariaLabel: "Patients of" }, options),
+  );
   const box = h("div");
   watch(form, ({ cancer: { value } }) => {
     const shown = groups.filter((group) => !value || group.cancer === value);
@@ -72,29 +116,57 @@ export async function effectChart(gene, width) {
   if (!own.length) return nothing("No cancer has a comparison for this gene.");
   const colour = ({ scope }) => format.scopeColour(scope);
   const title = (row) => `log2 FC ${format.decimal(row.log2fc)} against ${format.against(row)}\n${row.tier}`;
-  const svg = rowChart(own.map((row) => row.scope), 31, {
-    width,
-    marginRight: 90,
-    x: valueAxis("log2 fold change"),
-    marks: [
-      Plot.ruleX([0]),
-      Plot.ruleY(own, { y: "scope", x1: "log2fc_low", x2: "log2fc_high", stroke: colour, strokeWidth: 1.5 }),
-      Plot.dot(own, { y: "scope", x: "log2fc", fill: colour, r: 4.5, title }),
-      Plot.text(own, { y: "scope", text: format.againstInBrief, frameAnchor: "right", textAnchor: "start", dx: 10, fill: format.MUTED }),
-    ],
-  });
-  return figure(`${gene}-effects`, svg, "Tumour cells against what is named on the right, in the cancers that express the gene. Lines are 95% intervals, where patients allow one.");
+  const svg = rowChart(
+    own.map((row) => row.scope),
+    31,
+    {
+      width,
+      marginRight: 90,
+      x: valueAxis("log2 fold change"),
+      marks: [
+        Plot.ruleX([0]),
+        Plot.ruleY(own, {
+          y: "scope",
+          x1: "log2fc_low",
+          x2: "log2fc_high",
+          stroke: colour,
+          strokeWidth: 1.5,
+        }),
+        Plot.dot(own, { y: "scope", x: "log2fc", fill: colour, r: 4.5, title }),
+        Plot.text(own, {
+          y: "scope",
+          text: format.againstInBrief,
+          frameAnchor: "right",
+          textAnchor: "start",
+          dx: 10,
+          fill: format.MUTED,
+        }),
+      ],
+    },
+  );
+  return figure(
+    `${gene}-effects`,
+    svg,
+    "Tumour cells against what is named on the right, in the cancers that express the gene. Lines are 95% intervals, where patients allow one.",
+  );
 }
 
 export function cellTypeChart(gene, profile, index, width) {
   const source = (group) => (group.tissue === "normal" ? `${group.cancer}, normal` : group.cancer);
   const groups = measuredGroups(profile, index);
   if (!groups.length) return nothing(`No cell type has ${core.minCells} cells.`);
-  const types = d3.sort(new Set(groups.map((group) => group.cell_type)), (type) => type !== "malignant", (type) => type.toLowerCase());
-  const sources = [...new Set(d3.sort(groups, (group) => core.cancers.indexOf(group.cancer), source).map(source))];
+  const types = d3.sort(
+    new Set(groups.map((group) => group.cell_type)),
+    (type) => type !== "malignant",
+    (type) => type.toLowerCase(),
+  );
+  const sources = [
+    ...new Set(d3.sort(groups, (group) => core.cancers.indexOf(group.cancer), source).map(source)),
+  ];
   const [left, above] = [marginFor(sources.map(short)), marginFor(types.map(short))];
   const step = Math.min(Math.max((width - left) / types.length, 14), 36);
-  const fill = (group) => core.ramp.colours[Math.min(Math.ceil(group.level / core.ramp.step), core.ramp.colours.length - 1)];
+  const fill = (group) =>
+    core.ramp.colours[Math.min(Math.ceil(group.level / core.ramp.step), core.ramp.colours.length - 1)];
   const title = (group) =>
     `${group.cell_type}, ${source(group)}\n${group.percent}% of ${format.whole(group.cells)} cells\nlevel ${format.decimal(group.level)}`;
   const svg = rowChart(sources, 22, {
@@ -106,26 +178,65 @@ export function cellTypeChart(gene, profile, index, width) {
     x: { ...rowAxis(types), axis: "top", tickRotate: -90 },
     r: { domain: [0, 100], range: [1, Math.min(10, step / 2)] },
     color: { type: "identity" },
-    marks: [Plot.dot(groups, { x: "cell_type", y: source, r: "percent", fill, stroke: GREY, strokeWidth: 0.5, title })],
+    marks: [
+      Plot.dot(groups, {
+        x: "cell_type",
+        y: source,
+        r: "percent",
+        fill,
+        stroke: GREY,
+        strokeWidth: 0.5,
+        title,
+      }),
+    ],
   });
-  return figure(`${gene}-cell-types`, withRamp(svg), `Colour is the mean level, and area the share of cells that have the gene. Types with under ${core.minCells} cells are left out.`);
+  return figure(
+    `${gene}-cell-types`,
+    withRamp(svg),
+    `Colour is the mean level, and area the share of cells that have the gene. Types with under ${core.minCells} cells are left out.`,
+  );
 }
 
 export function tissueChart(gene, { names, vital, tenths }, index, width) {
-  const tissues = names.map((name, column) => ({ name, level: tenths[index][column] / 10 })).filter(({ level }) => level >= 0);
+  const tissues = names
+    .map((name, column) => ({ name, level: tenths[index][column] / 10 }))
+    .filter(({ level }) => level >= 0);
   if (!tissues.some(({ level }) => level > 0)) {
-    return nothing(`The Human Protein Atlas ${tissues.length ? "finds this gene in none of its tissues" : "has no value for this gene"}.`);
+    return nothing(
+      `The Human Protein Atlas ${tissues.length ? "finds this gene in none of its tissues" : "has no value for this gene"}.`,
+    );
   }
   const highest = d3.sort(tissues, ({ level }) => -level).slice(0, MOST_TISSUES);
-  const svg = rowChart(highest.map(({ name }) => name), 18, {
-    width,
-    marginRight: 50,
-    x: valueAxis("nTPM"),
-    marks: [
-      Plot.barX(highest, { y: "name", x: "level", fill: ({ name }) => (vital.includes(name) ? ACCENT : GREY) }),
-      Plot.text(highest, { y: "name", x: "level", text: ({ level }) => level.toFixed(1), textAnchor: "start", dx: 4 }),
-    ],
-  });
-  const legend = [["vital tissue", ACCENT], ["other tissue", GREY]];
-  return figure(`${gene}-tissues`, withLegend(svg, legend), `The ${highest.length} highest of ${tissues.length} healthy tissues (Human Protein Atlas v23).`);
+  const svg = rowChart(
+    highest.map(({ name }) => name),
+    18,
+    {
+      width,
+      marginRight: 50,
+      x: valueAxis("nTPM"),
+      marks: [
+        Plot.barX(highest, {
+          y: "name",
+          x: "level",
+          fill: ({ name }) => (vital.includes(name) ? ACCENT : GREY),
+        }),
+        Plot.text(highest, {
+          y: "name",
+          x: "level",
+          text: ({ level }) => level.toFixed(1),
+          textAnchor: "start",
+          dx: 4,
+        }),
+      ],
+    },
+  );
+  const legend = [
+    ["vital tissue", ACCENT],
+    ["other tissue", GREY],
+  ];
+  return figure(
+    `${gene}-tissues`,
+    withLegend(svg, legend),
+    `The ${highest.length} highest of ${tissues.length} healthy tissues (Human Protein Atlas v23).`,
+  );
 }

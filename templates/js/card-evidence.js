@@ -17,7 +17,11 @@ function measures(row) {
     "Raised in": row.raised_in.replaceAll("|", ", "),
   };
   const known = Object.entries(entries).filter(([, value]) => value && value !== format.MISSING);
-  return h("dl", { className: "measures" }, known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+  return h(
+    "dl",
+    { className: "measures" },
+    known.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 }
 
 function comparisons(row) {
@@ -32,7 +36,19 @@ function comparisons(row) {
       of("tier") && format.tier(of("tier")),
     ];
   });
-  return table(["Tumour cells against", "#log2 FC", "#Interval", "#FDR", "#Patients agreeing", "Tier of this claim"], lines);
+  const titles = [
+    "Tumour cells against",
+    "#log2 FC",
+    "#95% interval",
+    "#FDR",
+    "#Patients agreeing",
+    "Tier of this claim",
+  ];
+  const isFilled = (_, column) => lines.some((line) => line[column] && line[column] !== format.MISSING);
+  return table(
+    titles.filter(isFilled),
+    lines.map((line) => line.filter(isFilled)),
+  );
 }
 
 function block(row, open) {

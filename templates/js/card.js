@@ -12,7 +12,11 @@ import { tickBox } from "pancan/shortlist";
 
 const card = byId("card");
 const pairs = (entries) =>
-  h("dl", { className: "pairs" }, entries.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+  h(
+    "dl",
+    { className: "pairs" },
+    entries.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]),
+  );
 
 function header(gene, name) {
   return h(
@@ -40,9 +44,10 @@ function fates(ledger, row) {
   const lines = ledger.scopes.map((scope, index) => {
     const [rank, verdict] = [ledger.rank[index][row], ledger.verdict[index][row]];
     const fate = core.fates[ledger.verdicts.fate[verdict]] ?? "Not measured";
-    return [scopeName(scope), fate, whole(rank < 0 ? null : rank), ledger.verdicts.reason[verdict]];
+    const reason = h("small", { className: "block" }, ledger.verdicts.reason[verdict]);
+    return [scopeName(scope), [fate, reason], whole(rank < 0 ? null : rank)];
   });
-  return part("Fate in each cancer", table(["Cancer", "Fate", "#Expression rank", "Reason"], lines));
+  return part("Fate in each cancer", table(["Cancer", "Fate and reason", "#Expression rank"], lines));
 }
 
 function context(row, arm) {
@@ -71,7 +76,10 @@ async function details(gene, scope, width) {
   return [
     links(gene, { entrez: cards.ids.entrez[index], ensembl: cards.ids.ensembl[index] }),
     ...evidenceBlocks(evidence, scope),
-    part("On the map", figure(`${gene}-maps`, svg, [note, "One colour scale for all panels; higher values are on top."])),
+    part(
+      "On the map",
+      figure(`${gene}-maps`, svg, [note, "One colour scale for all panels; higher values are on top."]),
+    ),
     columns(
       part("By patient", patientChart(gene, cards.patients, index, half, scope ?? evidence[0]?.scope)),
       part("Effect in each cancer", await effectChart(gene, half)),
@@ -86,7 +94,8 @@ async function details(gene, scope, width) {
 
 async function contents(typed, scope) {
   const [match] = await findGenes(typed);
-  if (!match?.exact) return [header(typed), h("p", {}, "No dataset of this cohort measured a gene of this name.")];
+  if (!match?.exact)
+    return [header(typed), h("p", {}, "No dataset of this cohort measured a gene of this name.")];
   const { gene, name, row } = match;
   const fate = fates(await load("ledger"), row);
   if (core.genes.includes(gene)) {
@@ -94,7 +103,12 @@ async function contents(typed, scope) {
     return [header(gene, name), ...(await details(gene, scope, width)), fate];
   }
   const command = h("code", {}, `pancan report DIR --genes ${gene}`);
-  return [header(gene, name), links(gene), fate, h("p", {}, "For its maps and full evidence, run ", command, ".")];
+  return [
+    header(gene, name),
+    links(gene),
+    fate,
+    h("p", {}, "For its maps and full evidence, run ", command, "."),
+  ];
 }
 
 async function follow() {
@@ -110,7 +124,8 @@ async function follow() {
 export function startCards() {
   addEventListener("hashchange", follow);
   card.onclose = () => {
-    if (!card.open && location.hash.startsWith("#gene=")) history.pushState(history.state, "", location.href.split("#")[0]);
+    if (!card.open && location.hash.startsWith("#gene="))
+      history.pushState(history.state, "", location.href.split("#")[0]);
   };
   card.onclick = ({ target, clientX }) => {
     if (target === card && clientX < card.getBoundingClientRect().left) card.close();

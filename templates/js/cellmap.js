@@ -10,7 +10,11 @@ const [EXTENT, PAD, TITLE] = [1000, 20, 20];
 // A colouring gives each cell a code, or NaN for none. Higher codes are drawn on top.
 export async function groupColouring(column, singledOut, onPick) {
   const names = (await load("cells"))[column];
-  const largestFirst = d3.groupSort(names, (group) => -group.length, (name) => name);
+  const largestFirst = d3.groupSort(
+    names,
+    (group) => -group.length,
+    (name) => name,
+  );
   const code = new Map(largestFirst.map((name, index) => [name, index]));
   const entries = [...colours[column]].filter(([name]) => code.has(name));
   const isShown = (name) => singledOut == null || name === singledOut;
@@ -18,7 +22,12 @@ export async function groupColouring(column, singledOut, onPick) {
     codes: names.map((name) => (isShown(name) ? code.get(name) : NaN)),
     palette: largestFirst.map((name) => colours[column].get(name)),
     labels: column === "cluster" && names,
-    addKey: (svg) => withLegend(svg, entries.map(([name, colour]) => [name, isShown(name) ? colour : FAINT]), onPick),
+    addKey: (svg) =>
+      withLegend(
+        svg,
+        entries.map(([name, colour]) => [name, isShown(name) ? colour : FAINT]),
+        onPick,
+      ),
   };
 }
 
@@ -39,8 +48,12 @@ function layOut(width, count) {
   const across = width < 560 ? 2 + (count > 8) : count > 6 ? 7 : count > 4 ? 5 : 4;
   const span = width < 560 ? across : count > 8 ? 3 : 2;
   const [side, step] = [width / across, width / across + TITLE];
-  const free = d3.range(span * across + count).filter((place) => place % across >= span || place / across >= span);
-  const small = free.slice(0, count).map((place) => ({ x: (place % across) * side, y: Math.floor(place / across) * step, side }));
+  const free = d3
+    .range(span * across + count)
+    .filter((place) => place % across >= span || place / across >= span);
+  const small = free
+    .slice(0, count)
+    .map((place) => ({ x: (place % across) * side, y: Math.floor(place / across) * step, side }));
   return [{ x: 0, y: 0, side: span * side }, ...small];
 }
 
@@ -62,15 +75,26 @@ function nearestCell(cells, members, x, y) {
 
 function drawLabels(view, cells, labels, unit) {
   const placed = [];
-  const groups = d3.sort(d3.group(d3.range(labels.length), (cell) => labels[cell]), ([, members]) => -members.length);
+  const groups = d3.sort(
+    d3.group(d3.range(labels.length), (cell) => labels[cell]),
+    ([, members]) => -members.length,
+  );
   for (const [name, members] of groups) {
     const middle = [cells.x, cells.y].map((axis) => d3.median(members, (cell) => axis[cell]));
     const central = nearestCell(cells, members, ...middle).cell;
     const [x, y] = [cells.x[central], cells.y[central]];
     if (placed.some((other) => Math.hypot(other.x - x, other.y - y) < 18 * unit)) continue;
     placed.push({ x, y });
-    const text = view.append("text").text(name).attr("x", x).attr("y", EXTENT - y + 4 * unit).attr("text-anchor", "middle");
-    text.attr("style", `font: 600 ${11 * unit}px Inter, Arial; stroke: white; stroke-width: ${3 * unit}; paint-order: stroke`);
+    const text = view
+      .append("text")
+      .text(name)
+      .attr("x", x)
+      .attr("y", EXTENT - y + 4 * unit)
+      .attr("text-anchor", "middle");
+    text.attr(
+      "style",
+      `font: 600 ${11 * unit}px Inter, Arial; stroke: white; stroke-width: ${3 * unit}; paint-order: stroke`,
+    );
   }
 }
 
@@ -80,15 +104,26 @@ function describe(cells, cell) {
 }
 
 function drawHeading(svg, { x, y, side }, text, colour) {
-  const heading = svg.append("text").attr("x", x + 4).attr("y", y + 14).attr("font-weight", colour ? 400 : 620);
+  const heading = svg
+    .append("text")
+    .attr("x", x + 4)
+    .attr("y", y + 14)
+    .attr("font-weight", colour ? 400 : 620);
   if (colour) heading.append("tspan").attr("fill", colour).text("● ");
   heading.append("tspan").text(shorten(text, Math.floor(side / 7.5)));
 }
 
 // A window on the map; what is drawn in the returned group zooms.
 function addView(svg, { x, y, side }) {
-  const panel = svg.append("svg").attr("class", "panel").attr("x", x).attr("y", y + TITLE);
-  panel.attr("width", side - 4).attr("height", side - 4).attr("viewBox", [-PAD, -PAD, EXTENT + 2 * PAD, EXTENT + 2 * PAD]);
+  const panel = svg
+    .append("svg")
+    .attr("class", "panel")
+    .attr("x", x)
+    .attr("y", y + TITLE);
+  panel
+    .attr("width", side - 4)
+    .attr("height", side - 4)
+    .attr("viewBox", [-PAD, -PAD, EXTENT + 2 * PAD, EXTENT + 2 * PAD]);
   const view = panel.append("g").attr("class", "view").attr("stroke-linecap", "round");
   view.append("rect").attr("width", EXTENT).attr("height", EXTENT).attr("fill", "white");
   return view;
@@ -107,11 +142,18 @@ function describeOnHover(view, cells, members, note) {
 export async function cellMaps({ codes, palette, labels, addKey }, { title, width }) {
   const cells = await load("cells");
   const all = d3.range(cells.x.length);
-  const outline = d3.groups(all, (cell) => `${cells.x[cell] >> 4} ${cells.y[cell] >> 4}`).map(([, [first]]) => first);
+  const outline = d3
+    .groups(all, (cell) => `${cells.x[cell] >> 4} ${cells.y[cell] >> 4}`)
+    .map(([, [first]]) => first);
   const cancers = core.cancers.length > 1 ? core.cancers : [];
   const places = layOut(width, cancers.length);
   const height = d3.max(places, ({ y, side }) => y + side + TITLE);
-  const svg = d3.create("svg").attr("width", width).attr("viewBox", [0, 0, width, height]).attr("style", STYLE).attr("fill", INK);
+  const svg = d3
+    .create("svg")
+    .attr("width", width)
+    .attr("viewBox", [0, 0, width, height])
+    .attr("style", STYLE)
+    .attr("fill", INK);
   const note = h("p", { className: "hover-note" });
 
   for (const [cancer, place] of d3.zip([null, ...cancers], places)) {
@@ -119,10 +161,18 @@ export async function cellMaps({ codes, palette, labels, addKey }, { title, widt
     const coloured = members.filter((cell) => codes[cell] >= 0);
     const size = Math.min(Math.max((0.75 * place.side) / Math.sqrt(members.length + all.length / 4), 2), 7);
     const unmeasured = !coloured.length && palette === core.ramp.colours;
-    drawHeading(svg, place, (cancer ?? title) + (unmeasured ? ": no data" : ""), cancer && scopeColour(cancer));
+    drawHeading(
+      svg,
+      place,
+      (cancer ?? title) + (unmeasured ? ": no data" : ""),
+      cancer && scopeColour(cancer),
+    );
     const view = addView(svg, place);
     if (coloured.length < all.length) drawDots(view, cells, outline, FAINT, Math.max(size, place.side / 55));
-    for (const [code, group] of d3.sort(d3.group(coloured, (cell) => codes[cell]), ([code]) => code)) {
+    for (const [code, group] of d3.sort(
+      d3.group(coloured, (cell) => codes[cell]),
+      ([code]) => code,
+    )) {
       drawDots(view, cells, group, palette[code], size);
     }
     if (labels && !cancer) drawLabels(view, cells, labels, EXTENT / place.side);
@@ -138,8 +188,14 @@ function addZoom(svg) {
   const zoom = d3
     .zoom()
     .scaleExtent([1, 12])
-    .extent([[0, 0], [EXTENT, EXTENT]])
-    .translateExtent([[0, 0], [EXTENT, EXTENT]])
+    .extent([
+      [0, 0],
+      [EXTENT, EXTENT],
+    ])
+    .translateExtent([
+      [0, 0],
+      [EXTENT, EXTENT],
+    ])
     .filter((event) => (event.type === "wheel" ? event.ctrlKey : event.touches?.length !== 1))
     .on("zoom", ({ transform, sourceEvent }) => {
       svg.selectAll(".view").attr("transform", transform);

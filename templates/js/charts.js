@@ -20,8 +20,15 @@ export function figure(name, svg, caption) {
 
 function addFooter(svg, height) {
   const { width, height: top } = svg.viewBox.baseVal;
-  const whole = d3.select(svg).attr("viewBox", [0, 0, width, top + height]).attr("height", top + height);
-  return whole.append("g").attr("class", "legend").attr("transform", `translate(4,${top + 8})`).attr("text-anchor", "start");
+  const whole = d3
+    .select(svg)
+    .attr("viewBox", [0, 0, width, top + height])
+    .attr("height", top + height);
+  return whole
+    .append("g")
+    .attr("class", "legend")
+    .attr("transform", `translate(4,${top + 8})`)
+    .attr("text-anchor", "start");
 }
 
 // `entries` are pairs of name and colour.
@@ -34,19 +41,45 @@ export function withLegend(svg, entries, onPick) {
     .selectAll("g")
     .data(shown)
     .join("g")
-    .attr("transform", (_, index) => `translate(${(index % across) * step},${Math.floor(index / across) * ROW})`);
-  items.append("rect").attr("width", 11).attr("height", 11).attr("rx", 2).attr("fill", ([, colour]) => colour);
-  items.append("text").attr("x", 15).attr("y", 10).attr("fill", INK).text(([name]) => shorten(name, 26));
+    .attr(
+      "transform",
+      (_, index) => `translate(${(index % across) * step},${Math.floor(index / across) * ROW})`,
+    );
+  items
+    .append("rect")
+    .attr("width", 11)
+    .attr("height", 11)
+    .attr("rx", 2)
+    .attr("fill", ([, colour]) => colour);
+  items
+    .append("text")
+    .attr("x", 15)
+    .attr("y", 10)
+    .attr("fill", INK)
+    .text(([name]) => shorten(name, 26));
   if (onPick) items.style("cursor", "pointer").on("click", (_, [name]) => onPick(name));
   return svg;
 }
 
-export function withRamp(svg, top = (core.ramp.colours.length - 1) * core.ramp.step, label = core.ramp.label) {
+export function withRamp(
+  svg,
+  top = (core.ramp.colours.length - 1) * core.ramp.step,
+  label = core.ramp.label,
+) {
   const footer = addFooter(svg, ROW + 8).attr("fill", MUTED);
   footer.append("text").attr("y", 10).text("0");
   core.ramp.colours.forEach((colour, level) =>
-    footer.append("rect").attr("x", 12 + 7 * level).attr("width", 7).attr("height", 11).attr("fill", colour),
+    footer
+      .append("rect")
+      .attr("x", 12 + 7 * level)
+      .attr("width", 7)
+      .attr("height", 11)
+      .attr("fill", colour),
   );
-  footer.append("text").attr("x", 17 + 7 * core.ramp.colours.length).attr("y", 10).text(`≥${+top.toFixed(2)}\u2003${label}`);
+  footer
+    .append("text")
+    .attr("x", 17 + 7 * core.ramp.colours.length)
+    .attr("y", 10)
+    .text(`≥${+top.toFixed(2)}\u2003${label}`);
   return svg;
 }

@@ -22,7 +22,9 @@ export function rows(columns, keep = () => true) {
 
 export const core = await load("core");
 export const reported = rows(core.reported);
-export const colours = Object.fromEntries(Object.entries(core.colours).map(([by, pairs]) => [by, new Map(pairs)]));
+export const colours = Object.fromEntries(
+  Object.entries(core.colours).map(([by, pairs]) => [by, new Map(pairs)]),
+);
 
 // Every gene that has a card has its evidence here, in the scopes where it is reported or was asked for.
 export function evidenceOf(gene) {

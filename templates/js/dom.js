@@ -8,7 +8,8 @@ export function h(tag, properties = {}, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-export const joined = (nodes, separator) => nodes.flatMap((node, index) => (index ? [separator, node] : [node]));
+export const joined = (nodes, separator) =>
+  nodes.flatMap((node, index) => (index ? [separator, node] : [node]));
 
 export const part = (title, ...content) => h("div", {}, h("h3", {}, title), content);
 
@@ -18,9 +19,20 @@ export const columnWidth = (width) => (innerWidth > 820 ? (width - 32) / 2 : wid
 
 // Titles that start with # head a column of numbers.
 export function table(titles, rows) {
-  const cell = (tag, content, column) => h(tag, { className: titles[column][0] === "#" ? "number" : "" }, content);
-  const head = h("tr", {}, titles.map((title, column) => cell("th", title.replace(/^#/, ""), column)));
-  const body = rows.map((row) => h("tr", {}, row.map((content, column) => cell("td", content, column))));
+  const cell = (tag, content, column) =>
+    h(tag, { className: titles[column][0] === "#" ? "number" : "" }, content);
+  const head = h(
+    "tr",
+    {},
+    titles.map((title, column) => cell("th", title.replace(/^#/, ""), column)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      {},
+      row.map((content, column) => cell("td", content, column)),
+    ),
+  );
   return h("div", { className: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 

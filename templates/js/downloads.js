@@ -38,6 +38,9 @@ export function addDownloads(figure, name) {
 export function saveCsv(name, rows, columns) {
   // A spreadsheet would run text that starts like a formula; the apostrophe keeps it text.
   const asText = (value) => (typeof value === "string" && /^\s*[=+\-@]/.test(value) ? `'${value}` : value);
-  const text = d3.csvFormatRows([columns, ...rows.map((row) => columns.map((column) => asText(row[column])))]);
+  const text = d3.csvFormatRows([
+    columns,
+    ...rows.map((row) => columns.map((column) => asText(row[column]))),
+  ]);
   save(name, new Blob(["\ufeff", text, "\n"], { type: "text/csv" }));
 }

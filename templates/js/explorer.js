@@ -22,8 +22,14 @@ function showGroups(column, title, singledOut) {
 
 function showGene(typed) {
   const gene = symbols.get(typed.trim().toUpperCase());
-  if (gene) return show(geneColouring(gene), gene, ["Expression of ", geneLink(gene), "; higher values are drawn on top."]);
-  box.querySelector(".hover-note").textContent = "Maps are stored for candidates and known genes. Pick one from the list.";
+  if (gene)
+    return show(geneColouring(gene), gene, [
+      "Expression of ",
+      geneLink(gene),
+      "; higher values are drawn on top.",
+    ]);
+  box.querySelector(".hover-note").textContent =
+    "Maps are stored for candidates and known genes. Pick one from the list.";
 }
 
 export function startExplorer() {
@@ -32,7 +38,8 @@ export function startExplorer() {
     if (changed === gene) colour.value = "gene";
     if (changed === colour && colour.value === "gene") gene.value ||= reported[0]?.gene ?? core.genes[0];
     if (colour.value === "gene") return showGene(gene.value);
-    if (colour.value === "entropy") return show(entropyColouring(), "Entropy", "Dark cells lie between clusters.");
+    if (colour.value === "entropy")
+      return show(entropyColouring(), "Entropy", "Dark cells lie between clusters.");
     return showGroups(colour.value, colour.selectedOptions[0].text);
   });
 }

@@ -18,8 +18,11 @@ export const probability = orMissing((value) =>
 export const outOf = (part, total) => (total && part != null ? `${part} of ${total}` : MISSING);
 export const interval = (low, high) => (low == null ? MISSING : `${decimal(low)} to ${decimal(high)}`);
 export const against = (row) =>
-  row.scope === core.panCancer ? "normal cells, mean over cancers" : (core.comparisons[row.comparison] ?? MISSING);
-export const againstInBrief = (row) => (row.scope === core.panCancer ? "normal cells" : row.comparison.replace("_", " "));
+  row.scope === core.panCancer
+    ? "normal cells, mean over cancers"
+    : (core.comparisons[row.comparison] ?? MISSING);
+export const againstInBrief = (row) =>
+  row.scope === core.panCancer ? "normal cells" : row.comparison.replace("_", " ");
 
 // The cut falls in the middle, because names often differ only at their ends.
 export function shorten(text, length) {
@@ -28,7 +31,8 @@ export function shorten(text, length) {
 }
 
 export const scopeColour = (scope) => colours.cancer.get(scope) ?? INK;
-export const scopeName = (scope) => h("span", { className: "scope", style: `--colour: ${scopeColour(scope)}` }, scope);
+export const scopeName = (scope) =>
+  h("span", { className: "scope", style: `--colour: ${scopeColour(scope)}` }, scope);
 export const tier = (name) => h("span", { className: `tier ${name}`, title: core.tiers[name] ?? "" }, name);
 export const cardAddress = (gene, scope) => `#${new URLSearchParams(scope ? { gene, scope } : { gene })}`;
 export const geneLink = (gene, scope) => h("a", { className: "gene", href: cardAddress(gene, scope) }, gene);

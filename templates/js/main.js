@@ -12,10 +12,21 @@ import { startTable } from "pancan/table";
 
 byId("get-workbook").onclick = () => byId("workbook").click();
 byId("print").onclick = () => print();
-for (const figure of document.querySelectorAll("figure[data-name]")) addDownloads(figure, figure.dataset.name);
+for (const figure of document.querySelectorAll("figure[data-name]"))
+  addDownloads(figure, figure.dataset.name);
 
-for (const start of [startNavigation, startSearch, startShortlist, startCards, startTable, startExplorer, startComparison]) {
+for (const start of [
+  startNavigation,
+  startSearch,
+  startShortlist,
+  startCards,
+  startTable,
+  startExplorer,
+  startComparison,
+]) {
   await start();
   await new Promise((resolve) => setTimeout(resolve));
 }
+// The print figures waited so that the page could start sooner; printing and links to sections need them.
+for (const image of document.images) image.loading = "eager";
 document.body.dataset.ready = "";

@@ -10,7 +10,11 @@ function makeTabs(box) {
       buttons[index].ariaPressed = panel === chosen;
     });
   const buttons = panels.map((panel) =>
-    h("button", { type: "button", onclick: () => select(panel) }, panel.querySelector("h3 .scope").cloneNode(true)),
+    h(
+      "button",
+      { type: "button", onclick: () => select(panel) },
+      panel.querySelector("h3 .scope").cloneNode(true),
+    ),
   );
   box.prepend(h("div", { className: "tab-list" }, buttons));
   select(panels[0]);
@@ -29,6 +33,8 @@ export function startNavigation() {
   document.querySelectorAll(".tabs").forEach(makeTabs);
   const mark = ({ target, isIntersecting }) =>
     document.querySelector(`nav a[href="#${target.id}"]`).classList.toggle("current", isIntersecting);
-  const observer = new IntersectionObserver((entries) => entries.forEach(mark), { rootMargin: "-30% 0px -70% 0px" });
+  const observer = new IntersectionObserver((entries) => entries.forEach(mark), {
+    rootMargin: "-30% 0px -70% 0px",
+  });
   document.querySelectorAll("section").forEach((section) => observer.observe(section));
 }

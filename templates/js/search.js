@@ -14,21 +14,34 @@ export async function findGenes(typed) {
   const matches = genes.flatMap((gene, row) => {
     const symbol = gene.toUpperCase();
     const isAlias = `|${aliases[row]}|`.toUpperCase().includes(`|${query}|`);
-    const grade = [symbol === query, isAlias, symbol.startsWith(query), names[row].toUpperCase().includes(query)].indexOf(true);
+    const grade = [
+      symbol === query,
+      isAlias,
+      symbol.startsWith(query),
+      names[row].toUpperCase().includes(query),
+    ].indexOf(true);
     return grade < 0 ? [] : [{ gene, row, name: names[row], grade, exact: grade < 2 }];
   });
-  return d3.sort(matches, (match) => match.grade, (match) => !hasCard.has(match.gene)).slice(0, MOST);
+  return d3
+    .sort(
+      matches,
+      (match) => match.grade,
+      (match) => !hasCard.has(match.gene),
+    )
+    .slice(0, MOST);
 }
 
 export function startSearch() {
   const [input, list] = [byId("search"), byId("suggestions")];
-  const suggestion = ({ gene, name }) => h("a", { href: cardAddress(gene) }, h("b", {}, gene), " ", h("small", {}, name));
+  const suggestion = ({ gene, name }) =>
+    h("a", { href: cardAddress(gene) }, h("b", {}, gene), " ", h("small", {}, name));
 
   async function suggest() {
     if (!input.value.trim()) return list.replaceChildren();
     const typed = input.value;
     const links = (await findGenes(typed)).map(suggestion);
-    if (input.value === typed) list.replaceChildren(...(links.length ? links : [h("p", {}, "No measured gene has this name.")]));
+    if (input.value === typed)
+      list.replaceChildren(...(links.length ? links : [h("p", {}, "No measured gene has this name.")]));
   }
 
   input.oninput = suggest;

@@ -13,14 +13,24 @@ export function tickBox(gene) {
     genes[target.checked ? "add" : "delete"](gene);
     refresh();
   };
-  return h("input", { type: "checkbox", name: "shortlist", value: gene, checked: genes.has(gene), ariaLabel: `Shortlist ${gene}`, onchange });
+  return h("input", {
+    type: "checkbox",
+    name: "shortlist",
+    value: gene,
+    checked: genes.has(gene),
+    ariaLabel: `Shortlist ${gene}`,
+    onchange,
+  });
 }
 
 // Kept in the tab's history, so that it outlives a reload without leaving anything on the machine.
 const remember = () => history.replaceState({ run: core.run, shortlist: [...genes] }, "");
 
 function refresh() {
-  const links = joined([...genes].map((gene) => geneLink(gene)), ", ");
+  const links = joined(
+    [...genes].map((gene) => geneLink(gene)),
+    ", ",
+  );
   byId("shortlist").replaceChildren(...(genes.size ? links : ["Tick genes in the table or on their cards."]));
   for (const id of ["export-shortlist", "clear-shortlist"]) byId(id).disabled = genes.size === 0;
   for (const box of document.getElementsByName("shortlist")) box.checked = genes.has(box.value);

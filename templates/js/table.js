@@ -41,16 +41,22 @@ function notes(row) {
 
 const COLUMNS = [
   column("", "gene", 30, tickBox, { width: 30, headerSort: false }),
-  column("Gene", "gene", 160, (gene, row) => [format.geneLink(gene, row.scope), " ", note(row.name)], { widthGrow: 5 }),
+  column("Gene", "gene", 160, (gene, row) => [format.geneLink(gene, row.scope), " ", note(row.name)], {
+    widthGrow: 5,
+  }),
   column("Cancer", "scope", 104, format.scopeName),
   numbers("Rank", "rank", 56, format.whole, ascending),
   column("Tier", "tier", 82, format.tier, { sorter: (a, b) => TIERS.indexOf(a) - TIERS.indexOf(b) }),
   numbers("Score", "score", 60, format.decimal),
   numbers("log2 FC", "log2fc", 54, format.decimal),
-  column("Against", "comparison", 96, (_, row) => h("small", { title: format.against(row) }, format.againstInBrief(row))),
+  column("Against", "comparison", 96, (_, row) =>
+    h("small", { title: format.against(row) }, format.againstInBrief(row)),
+  ),
   numbers("FDR", "fdr", 64, format.probability, ascending),
-  numbers("Patients agreeing", "patients_agreeing", 78, (count, row) => format.outOf(count, row.patients_tested)),
-  numbers("Tumour cells", "malignant_percent", 72, format.percent, { headerTooltip: "Share with the gene detected" }),
+  numbers("Patients agreeing", "patients_agreeing", 78, (count, row) =>
+    format.outOf(count, row.patients_tested),
+  ),
+  numbers("Tumour cells with it", "malignant_percent", 86, format.percent),
   column("Notes", "flags", 140, (_, row) => notes(row), { headerSort: false }),
 ];
 
@@ -69,7 +75,9 @@ async function hint(input, shown) {
   const [match] = typed.trim() ? await findGenes(typed) : [];
   if (input.value !== typed) return;
   const isHidden = match?.exact && !shown.some((row) => row.gene === match.gene);
-  const text = isHidden ? [format.geneLink(match.gene), " is not in this selection. Open it for its fate and the reason."] : [];
+  const text = isHidden
+    ? [format.geneLink(match.gene), " is not in this selection. Open it for its fate and the reason."]
+    : [];
   byId("table-hint").replaceChildren(...text);
 }
 

@@ -110,15 +110,17 @@ def test_a_card_has_its_own_link_and_all_the_evidence(open_report, demo_run, sav
 
     page.keyboard.press("Escape")
     expect(card).to_be_hidden()
-    page.click(f".tile a[href='#gene={row['gene']}&scope=breast']")
-    expect(card.locator("h2")).to_be_visible()
+    page.locator(".tabulator-row a.gene").last.click()
+    place = page.evaluate("scrollY")
+    card.get_by_role("button", name="Close").click()
+    assert page.evaluate("scrollY") == place > 0
 
 
 def test_any_measured_gene_is_found_with_its_fate_and_reason(page, saved_table):
     page.fill("#search", "gapd")  # a former symbol of GAPDH, which is excluded
     page.press("#search", "Enter")
     ledger = saved_table("genes").query("gene == 'GAPDH'")
-    expect(page.locator("#card td:nth-child(4)")).to_have_text(list(ledger["reason"]))
+    expect(page.locator("#card td small")).to_have_text(list(ledger["reason"]))
     expect(page.locator("#card td:nth-child(3)")).to_have_text(
         [f"{rank:,}" for rank in ledger["expression_rank"]]
     )
@@ -207,7 +209,7 @@ def test_users_names_stay_text_and_a_phone_needs_no_sideways_scrolling(
     expect(page.locator("h1")).to_have_text(awkward_names["dataset"])
     expect(page.locator("#cohort td b").first).to_have_text(awkward_names["dataset"])
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    assert page.locator("img").evaluate_all("images => images.every(image => image.naturalWidth > 0)")
+    page.locator("img").evaluate_all("images => Promise.all(images.map(image => image.decode()))")
     page.select_option("#map-controls [name=colour]", "patient")
     expect(page.locator("#explorer .legend")).to_contain_text(awkward_names["patient"])
 
@@ -224,3 +226,15 @@ def test_users_names_stay_text_and_a_phone_needs_no_sideways_scrolling(
     expect(page.locator("#card svg.panel")).to_have_count(3)
     assert page.locator("i, img[src=x], .scope b").count() == 0
     assert page.title().endswith("pancan report")
+
+
+def test_a_group_is_singled_out_and_all_panels_zoom_together(page, results):
+    page.select_option("#map-controls [name=colour]", "cancer")
+    page.locator("#explorer .legend text", has_text="lung").click()
+    pooled = page.locator("#explorer .panel").first
+    expect(pooled.locator("path")).to_have_count(2)  # the backdrop, then the chosen cancer
+    assert list(dots_by_colour(pooled).values())[-1] == (results.cells["cancer"] == "lung").sum()
+
+    pooled.locator("rect").dblclick(force=True)
+    for view in page.locator("#explorer .view").all():
+        expect(view).to_have_attribute("transform", re.compile(r"scale\(2\)"))
