@@ -8,7 +8,8 @@ from scipy import sparse
 
 from pancan.cluster.graph import membership, unit_rows
 
-NOISE_DISTANCE = 3.5  # standard deviations; the pieces of one cloud of noise lie closer than this
+# The pieces of one cloud of noise lie within this many standard deviations, and share over this many edges.
+NOISE_DISTANCE, NOISE_CUT = 3.5, 0.05
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class MergeRule:
 
     cut_power: float = 0.2
     size_power: float = 0.12
-    threshold: float = 1.3
+    threshold: float = 1.32
 
 
 def merge_communities(
@@ -72,6 +73,6 @@ def _separation(
 
     variance = (squares - (centres**2).sum(axis=1)) / centres.shape[1]
     distances = ((centres[:, None] - centres) ** 2).sum(axis=2)
-    scores[distances <= NOISE_DISTANCE**2 * np.add.outer(variance, variance) / 2] *= 0.1
+    scores[(distances <= NOISE_DISTANCE**2 * np.minimum.outer(variance, variance)) & (cut > NOISE_CUT)] *= 0.1
     np.fill_diagonal(scores, np.inf)
     return scores
