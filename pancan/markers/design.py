@@ -17,6 +17,7 @@ _PAIRED, _WITHIN_STUDY, _ACROSS_STUDIES = 3, 2, 0
 class Patients:
     labels: np.ndarray  # patients x LABELS
     levels: np.ndarray  # patients x genes, log2
+    seen: np.ndarray  # patients x genes: detected in enough cells for a rise to count
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -33,12 +34,12 @@ class Patients:
     def join(cls, parts: list[Self]) -> Self | None:
         if not parts:
             return None
-        return cls(
-            np.concatenate([part.labels for part in parts]), np.concatenate([part.levels for part in parts])
-        )
+        return cls(*map(np.concatenate, zip(*((p.labels, p.levels, p.seen) for p in parts), strict=True)))
 
     def take(self, wanted: np.ndarray) -> Self:
-        return self if wanted.all() else type(self)(self.labels[wanted], self.levels[wanted])
+        return (
+            self if wanted.all() else type(self)(self.labels[wanted], self.levels[wanted], self.seen[wanted])
+        )
 
 
 @dataclass(frozen=True)
@@ -85,4 +86,5 @@ def _changes(cases: Patients, references: Patients) -> np.ndarray:
         left, right = _blocks(cases, references, shared)
         if (matched := np.isin(left, right)).any():
             baseline[matched] = mean_by(right, references.levels)[left[matched]]
-    return cases.levels - baseline
+    changes = cases.levels - baseline
+    return np.where(cases.seen, changes, np.minimum(changes, 0))

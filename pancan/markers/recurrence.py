@@ -53,23 +53,26 @@ def pan_cancer_claims(claims: dict[str, pd.DataFrame], fdr: float) -> pd.DataFra
         }
     )
     raised = _stack(claims, "raised")
+    recurs = raised.sum(axis=0) >= needed
     table["p"] = recurrence_p(_stack(claims, "p"), _stack(claims, "log2fc"), needed)
     table["fdr"] = benjamini_hochberg(table["p"].to_numpy())
-    grades = (
-        np.sort(_stack(claims, "grade"), axis=0)[-needed]
-        if len(claims) >= needed
-        else np.full(len(table), WEAK)
-    )
-    flagged = (raised & (_stack(claims, "flags") != "")).sum(axis=0)
-    noted = (_stack(claims, "design_note") != "").any(axis=0)
+    grades = np.sort(np.where(raised, _stack(claims, "grade"), WEAK), axis=0)[-min(needed, len(claims))]
     return table.assign(
-        grade=lowered(grades, (grades == STRONG) & ~(table["fdr"] <= fdr)),
-        raised=raised.sum(axis=0) >= needed,
-        flags=np.where(flagged > 0, "flagged in a cancer where it is raised", ""),
-        design_note=np.where(
-            noted, "In some cancers it rests on a comparison confounded with study or platform.", ""
-        ),
+        grade=np.where(recurs, lowered(grades, (grades == STRONG) & ~(table["fdr"] <= fdr)), WEAK),
+        raised=recurs,
+        flags=_cautions(claims, "flags", raised & recurs, needed),
+        design_note=_cautions(claims, "design_note", raised & recurs, needed),
     )
+
+
+def _cautions(claims: dict[str, pd.DataFrame], column: str, raised: np.ndarray, needed: int) -> np.ndarray:
+    """The cancers' own cautions, for genes that would not recur without those cancers."""
+    texts, names = _stack(claims, column), np.array(list(claims), object)
+    cautioned = raised & (texts != "")
+    joined = np.full(raised.shape[1], "", object)
+    for gene in np.flatnonzero(cautioned.any(axis=0) & ((raised & ~cautioned).sum(axis=0) < needed)):
+        joined[gene] = "; ".join(("in " + names + ": " + texts[:, gene])[cautioned[:, gene]])
+    return joined
 
 
 def recurrence_p(p: np.ndarray, effects: np.ndarray, needed: int) -> np.ndarray:

@@ -23,6 +23,7 @@ from pancan.reference.normal import cell_type_expression, tissue_expression
 from pancan.reference.organs import matching_cell_types, matching_tissues
 
 PSEUDOCOUNT = 0.2  # per 10,000: a gene that is off on one side gets a finite, sober fold change
+DETECTING_CELLS = 3  # a molecule or two in a small sample would look like a large rise
 ANCHOR_GENES = 2000
 SORTED_SHARE = 1 / 3  # of the patients: the few aneuploid cases of a near-diploid cancer do not stand for it
 
@@ -68,7 +69,8 @@ def gather_cancers(cohort: Cohort, profiles: Profiles, min_cells: int) -> list[C
     scale = Scale.of(tumours.mean)
 
     def patients(profile: Profile) -> Patients:
-        return Patients(profile.groups[LABELS].to_numpy(object), scale.log2(profile.mean))
+        seen = np.rint(profile.detected * profile.groups[["cells"]].to_numpy()) >= DETECTING_CELLS
+        return Patients(profile.groups[LABELS].to_numpy(object), scale.log2(profile.mean), seen)
 
     names = list(tumours.groups["cancer"].unique())
     sides = {
@@ -120,12 +122,13 @@ def _atlas_sides(organ: str | None, genes: list[str], scale: Scale) -> dict[str,
     if organ is None:
         return {}
     labels = np.full((1, len(LABELS)), "", object)  # shared with no study or patient
+    seen = np.ones((1, len(genes)), bool)
     references = {
         ATLAS: cell_type_expression()[matching_cell_types(organ)],
         ATLAS_TISSUE: tissue_expression()[matching_tissues(organ)].mul(_single_cell_bias(), axis=0),
     }
     return {
-        key: Patients(labels, scale.log2(levels.mean(axis=1).reindex(genes).to_numpy(np.float32)[None]))
+        key: Patients(labels, scale.log2(levels.mean(axis=1).reindex(genes).to_numpy(np.float32)[None]), seen)
         for key, levels in references.items()
         if len(levels.columns)
     }

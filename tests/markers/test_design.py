@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,13 +10,19 @@ from pancan.markers.settings import MarkerSettings
 
 def patients(names, studies, levels, platform="counts"):
     labels = np.array([(study, platform, name) for study, name in zip(studies, names, strict=True)], object)
-    return Patients(labels, np.asarray(levels, np.float32).reshape(len(labels), -1))
+    levels = np.asarray(levels, np.float32).reshape(len(labels), -1)
+    return Patients(labels, levels, np.ones(levels.shape, bool))
 
 
 def test_shared_patients_are_paired():
     design = choose_design(patients("abcd", "SSSS", [5, 6, 7, 9]), patients("cba", "SSS", [3, 1, 0]))
     assert (design.paired, design.confounded) == (True, False)
     assert design.changes.ravel().tolist() == [5, 5, 4]
+
+
+def test_a_rise_seen_in_too_few_cells_does_not_count_but_a_fall_does():
+    cases = replace(patients("abc", "SSS", [5, 5, 0]), seen=np.array([[True], [False], [False]]))
+    assert choose_design(cases, patients("abc", "SSS", [1, 1, 1])).changes.ravel().tolist() == [4, 0, -1]
 
 
 def test_a_study_with_one_side_only_is_left_out_of_the_test():
