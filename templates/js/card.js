@@ -1,7 +1,8 @@
 // A gene's card. Its address is #gene=SYMBOL, so that it can be passed on as a link.
 
-import { cellTypeChart, effectChart, patientChart, tissueChart } from "pancan/card-charts";
+import { cellTypeChart, effectChart, tissueChart } from "pancan/card-charts";
 import { evidenceBlocks } from "pancan/card-evidence";
+import { patientChart } from "pancan/card-patients";
 import { cellMaps, geneColouring } from "pancan/cellmap";
 import { figure } from "pancan/charts";
 import { core, evidenceOf, load } from "pancan/data";

@@ -83,3 +83,26 @@ export function withRamp(
     .text(`≥${+top.toFixed(2)}\u2003${label}`);
   return svg;
 }
+
+export const short = (name) => shorten(name, 23);
+export const nothing = (text) => h("p", { className: "guide" }, text);
+export const rowAxis = (domain) => ({ domain, label: null, tickFormat: short, tickSize: 0 });
+export const valueAxis = (label) => ({
+  label,
+  labelAnchor: "center",
+  labelArrow: "none",
+  labelOffset: 34,
+  ticks: 5,
+  grid: true,
+  nice: true,
+});
+
+export function rowChart(names, rowHeight, options) {
+  const frame = {
+    height: 50 + rowHeight * names.length,
+    marginLeft: marginFor(names.map(short)),
+    marginTop: 8,
+    marginBottom: 42,
+  };
+  return plot({ ...frame, y: rowAxis(names), ...options });
+}

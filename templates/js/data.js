@@ -32,3 +32,14 @@ export function evidenceOf(gene) {
   const requested = rows(core.requested, (row) => core.requested.gene[row] === gene);
   return [...own, ...requested.filter((row) => !own.some(({ scope }) => scope === row.scope))];
 }
+
+// The mean of a handful of cells would draw the eye to noise.
+export function measuredGroups(profile, index) {
+  return rows(profile.groups)
+    .map((group, row) => ({
+      ...group,
+      level: profile.hundredths[index][row] / 100,
+      percent: profile.percent?.[index][row],
+    }))
+    .filter((group) => group.level >= 0 && group.cells >= core.minCells);
+}

@@ -44,7 +44,7 @@ def cluster_maps(content: Content) -> Sheet:
         if column == "cluster":
             _number_clusters(sheet, content.cells, x, y, side)
         else:
-            sheet.legend(x + side + 0.02, y + 0.02, dict(list(content.colours[column].items())[:20]))
+            sheet.legend(x + side + 0.02, y + 0.02, content.colours[column])
     return sheet
 
 

@@ -25,6 +25,7 @@ from PIL import Image
 from pancan.report.colours import GREY, INK, MUTED
 
 WIDTH, DPI, LINE = 7.2, 220, 0.125  # two journal columns; LINE is the height of a row of labels
+_LEGEND_ROWS = 20
 
 _STYLE = {
     "font.size": 7,
@@ -86,6 +87,9 @@ class Sheet:
         self.figure.add_artist(boxes)
 
     def legend(self, x: float, y: float, colours: Mapping[str, str]) -> None:
+        if len(colours) > _LEGEND_ROWS:
+            shown = list(colours.items())[: _LEGEND_ROWS - 1]
+            colours = dict([*shown, (f"and {len(colours) - len(shown)} more", "white")])
         rows = y + LINE * np.arange(len(colours))
         self.boxes(x, rows - 0.04, 0.08, 0.08, list(colours.values()))
         for row, name in zip(rows, colours, strict=True):
