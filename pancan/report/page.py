@@ -64,7 +64,7 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    names, values = list(table.columns), table.to_numpy(object)
+    names, values = list(table.columns), wording.as_saved(table).to_numpy(object)
     return [dict(zip(names, row, strict=True)) for row in np.where(pd.isna(values), np.array(None), values)]
 
 

@@ -43,15 +43,10 @@ def _pack(block: dict[str, Any], strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
-    """Numbers keep the six digits of the saved tables."""
-
-    def values(column: pd.Series) -> list[Any]:
-        if column.dtype.kind == "f":
-            numbers = column.to_numpy(float, na_value=np.nan).tolist()
-            return [float(f"{value:.6g}") if abs(value) < np.inf else None for value in numbers]
-        return column.astype(object).where(column.notna(), None).tolist()
-
-    return {str(name): values(column) for name, column in table.items()}
+    saved = wording.as_saved(table).replace([np.inf, -np.inf], np.nan)
+    return {
+        name: column.astype(object).where(column.notna(), None).tolist() for name, column in saved.items()
+    }
 
 
 def _whole(values: np.ndarray) -> list[Any]:

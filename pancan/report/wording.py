@@ -2,6 +2,8 @@
 
 from math import isnan
 
+import pandas as pd
+
 NAMESPACES = {"MF": "Molecular function", "CC": "Cellular component", "BP": "Biological process"}
 FUNNEL = {
     "measured": "Measured",
@@ -24,11 +26,17 @@ SIMULATED = "Simulated data. Every cell, patient and marker here is made up, and
 MISSING = "–"
 
 
+def as_saved(table: pd.DataFrame) -> pd.DataFrame:
+    """With the digits that the run's tables hold, so that a figure rounds the same way everywhere."""
+    single = {
+        name: table[name].to_numpy().astype(str).astype(float) for name in table.select_dtypes("float32")
+    }
+    double = {name: [float(f"{x:.6g}") for x in table[name]] for name in table.select_dtypes("float64")}
+    return table.assign(**single, **double)
+
+
 def number(value: float | None, spec: str = ",.0f") -> str:
-    """Formats the six digits that the tables hold, so that a figure rounds the same way everywhere."""
-    if value is None or isnan(value):
-        return MISSING
-    return format(float(f"{value:.6g}") if value % 1 else value, spec)
+    return MISSING if value is None or isnan(value) else format(value, spec)
 
 
 def probability(value: float | None) -> str:

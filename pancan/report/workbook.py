@@ -11,19 +11,19 @@ from pancan.markers.result import CANDIDATE, KNOWN, TIER_MEANINGS
 from pancan.report.colours import ACCENT
 from pancan.report.content import Content
 from pancan.report.methods import method_paragraphs
-from pancan.report.wording import RESEARCH_USE, SIMULATED
+from pancan.report.wording import RESEARCH_USE, SIMULATED, as_saved
 
 _LEADING = ["scope", "rank", "gene", "name", "tier", "score"]
 _TERMS_EACH, _WIDEST, _LONGEST_TEXT = 10, 45, 32_767
 
 
 def write_workbook(content: Content, path: Path) -> None:
-    with Workbook(path, {"in_memory": True}) as book:
+    with path.open("wb") as file, Workbook(file, {"in_memory": True}) as book:
         header = book.add_format({"bold": True, "font_color": "white", "bg_color": ACCENT})
         # The text format keeps a symbol from becoming a date even when its cell is edited.
         text = book.add_format({"num_format": "@"})
         for name, table in _tables(content).items():
-            _write_sheet(book, name, table, header, text)
+            _write_sheet(book, name, as_saved(table), header, text)
         about = book.add_worksheet("About")
         about.set_column(0, 0, 120, book.add_format({"text_wrap": True, "valign": "top"}))
         for row, paragraph in enumerate(_about(content)):
@@ -71,10 +71,8 @@ def _write_sheet(book: Workbook, name: str, table: pd.DataFrame, header: Format,
         for place, value in enumerate(values):
             if isinstance(value, bool):
                 sheet.write_boolean(row, place, value)
-            elif isinstance(value, int):
+            elif isinstance(value, int | float) and abs(value) < np.inf:
                 sheet.write_number(row, place, value)
-            elif isinstance(value, float) and abs(value) < np.inf:
-                sheet.write_number(row, place, float(f"{value:.6g}"))
             elif value != "":
                 sheet.write_string(row, place, str(value)[:_LONGEST_TEXT], text)
     sheet.freeze_panes(1, table.columns.get_loc("gene") + 1 if "gene" in table else 0)
