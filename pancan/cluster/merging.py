@@ -73,6 +73,7 @@ def _separation(
 
     variance = (squares - (centres**2).sum(axis=1)) / centres.shape[1]
     distances = ((centres[:, None] - centres) ** 2).sum(axis=2)
-    scores[(distances <= NOISE_DISTANCE**2 * np.minimum.outer(variance, variance)) & (cut > NOISE_CUT)] *= 0.1
+    close = distances <= NOISE_DISTANCE**2 * np.add.outer(variance, variance) / 2
+    scores[close & (cut > NOISE_CUT)] *= 0.1
     np.fill_diagonal(scores, np.inf)
     return scores
