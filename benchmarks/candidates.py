@@ -42,12 +42,15 @@ def bulk_agreement() -> pd.DataFrame:
     return pd.DataFrame(shares).eval("breast_and_lung = (breast + lung) / 2")
 
 
+def aml_alone():
+    manifest = read_manifest(COHORT)
+    return replace(manifest, datasets=[entry for entry in manifest.datasets if entry.cancer == "aml"])
+
+
 def made_up_cancers(splits: int = 20) -> pd.DataFrame:
     """Genes at FDR 0.05 between two random halves of the AML patients, where there should be none."""
-    manifest = read_manifest(COHORT)
-    aml = replace(manifest, datasets=[entry for entry in manifest.datasets if entry.cancer == "aml"])
     rng, rows = np.random.default_rng(0), []
-    with integrated(aml) as cohort:
+    with integrated(aml_alone()) as cohort:
         stages = annotated(cohort)
         cells = cohort.cells
         malignant = (cells["supplied_call"] == "malignant").to_numpy()
@@ -71,6 +74,33 @@ def made_up_cancers(splits: int = 20) -> pd.DataFrame:
     return pd.DataFrame(rows).agg(["min", "max", np.count_nonzero])
 
 
+def lopsided_null() -> pd.DataFrame:
+    """Genes at FDR 0.05 when a few of each AML patient's malignant cells are passed off as their normal cells."""
+    rng, rows = np.random.default_rng(0), {}
+    with integrated(aml_alone()) as cohort:
+        clustering, annotation = annotated(cohort)
+        malignant = annotation.cells["malignant"] == "malignant"
+        for size in (10, 20, 50):
+            rows[f"{size} cells"] = []
+            for _ in range(5):
+                order = (
+                    pd.Series(rng.random(len(malignant)))[malignant]
+                    .groupby(cohort.cells["patient"], observed=True)
+                    .rank()
+                )
+                calls = (
+                    annotation.cells["malignant"]
+                    .where(malignant, "unknown")
+                    .mask(order.reindex(malignant.index) <= size, "normal")
+                )
+                relabelled = replace(annotation, cells=annotation.cells.assign(malignant=calls))
+                fdr = markers_of(cohort, clustering, relabelled).evidence.query("scope == 'aml'")[
+                    "other_cells_fdr"
+                ]
+                rows[f"{size} cells"].append((fdr <= 0.05).sum())
+    return pd.DataFrame(rows)
+
+
 def planted_markers() -> pd.DataFrame:
     rows = {}
     for seed, (patients, rise) in enumerate([(4, 2.5), (3, 2.5), (10, 2.5), (4, 1), (10, 1)], start=1):
@@ -85,5 +115,5 @@ def planted_markers() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    for benchmark in (bulk_agreement, made_up_cancers, planted_markers):
+    for benchmark in (bulk_agreement, made_up_cancers, lopsided_null, planted_markers):
         print(benchmark.__name__, benchmark().round(3), "", sep="\n", flush=True)

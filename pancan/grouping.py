@@ -40,6 +40,15 @@ def weighted_mean(weights: np.ndarray | sparse.csr_array, values: np.ndarray) ->
     return ratio(weights @ np.where(measured, values, 0), weights @ measured.astype(values.dtype))
 
 
+def cautious_mean(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Where a column was not measured, its lowest value stands in, times the share that did measure it.
+
+    So a gene that one panel lacks keeps its place, and a gene seen in few datasets gains nothing by it.
+    """
+    coverage = ratio(weights @ ~np.isnan(values), weights.sum(axis=1, keepdims=True))
+    return coverage * (weighted_mean(weights, values) + (1 - coverage) * np.fmin.reduce(values, axis=0))
+
+
 def mean_by(codes: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     return weighted_mean(membership(codes, weights), values)
 

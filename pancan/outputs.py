@@ -8,10 +8,6 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-from isal import igzip
-from pyarrow import csv
 from scipy import sparse
 
 from pancan.markers.result import CANDIDATE, KNOWN
@@ -20,6 +16,7 @@ from pancan.report.stage import write_report
 from pancan.results import Results, read_genes
 from pancan.second_process import at_once
 from pancan.store.folder import REPORT_FILE, RUN_FILE
+from pancan.store.tsv import write_tsv
 from pancan.workers import Workers
 
 _CELL_COLUMNS = ["dataset", "cell", "cancer", "patient", "cluster", "entropy", "outlier", "malignant"]
@@ -53,23 +50,10 @@ def _write_exports(results: Results, folder: Path, workers: Workers) -> None:
         write_tsv(table, folder / "tables" / f"{name}.tsv")
     cells = results.cells[[*_CELL_COLUMNS, *_MORE_CELL_COLUMNS]]
     write_tsv(cells, folder / "tables" / "cells.tsv.gz")
-    _write_h5ad(results, cells, folder / "cells.h5ad", workers)
-
-
-def write_tsv(table: pd.DataFrame, path: Path) -> None:
-    """Through Arrow, which is ten times as fast as pandas. Text is quoted only if some of it has to be."""
-    rounded = {name: [float(f"{x:.6g}") for x in table[name]] for name in table.select_dtypes("float64")}
-    columns = pa.Table.from_pandas(table.assign(**rounded), preserve_index=False)
-    texts = (column.unique() for column in columns.columns if not pa.types.is_primitive(column.type))
-    quoted = any(
-        pc.any(pc.match_substring_regex(text.cast(pa.string()), '["\t\r\n]')).as_py() for text in texts
-    )
-    options = csv.WriteOptions(
-        include_header=False, delimiter="\t", quoting_style="needed" if quoted else "none"
-    )
-    with igzip.IGzipFile(path, "wb", 1, mtime=0) if path.suffix == ".gz" else path.open("wb") as file:
-        file.write("\t".join(table.columns).encode() + b"\n")
-        csv.write_csv(columns, file, options)
+    try:
+        _write_h5ad(results, cells, folder / "cells.h5ad", workers)
+    except RuntimeError as error:  # how h5py reports a full disk when it closes the file
+        raise OSError(f"cells.h5ad could not be written: {error}") from error
 
 
 def _write_h5ad(results: Results, cells: pd.DataFrame, path: Path, workers: Workers) -> None:
@@ -89,7 +73,8 @@ def _write_h5ad(results: Results, cells: pd.DataFrame, path: Path, workers: Work
         varm={"measured": cohort.measured[:, columns].T},
         uns={"title": cohort.title, "datasets": cohort.datasets.index.to_numpy(object)},
     ).write_h5ad(path, convert_strings_to_categoricals=False)
-    with h5py.File(path, "a") as file:
+    # Without a chunk cache a failed write raises at once; with one, HDF5 crashes later.
+    with h5py.File(path, "a", rdcc_nbytes=0) as file:
         empty = sparse.csr_array((0, len(genes)), dtype=np.float32)
         anndata.io.write_elem(file, "X", empty, dataset_kwargs={"indptr_dtype": np.int64, "chunks": (2**16,)})
         matrix = anndata.io.sparse_dataset(file["X"])

@@ -48,6 +48,11 @@ def run(
     for gene in settings.report.genes:
         find_gene(gene)
     folder = RunFolder(out.resolve())
+    read = {entry.path.resolve() for entry in manifest.datasets if entry.path}
+    if clashes := sorted(name for name in OUTPUT_FILES if folder.path / name in read):
+        raise InputError(
+            f"{folder.path / clashes[0]} is an input, and the run would replace it. Choose another folder."
+        )
     with start_workers(settings.threads, scheduler, preload=DRAWING) as workers:
         inputs = fingerprint(manifest, workers)
         with folder.locked():

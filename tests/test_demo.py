@@ -92,7 +92,7 @@ def test_saved_expression_equals_the_inputs_normalised_by_scanpy(demo_run, input
 
 def test_profiles_equal_means_worked_out_from_the_input(demo_run, inputs):
     results = load_results(demo_run)
-    cells = results.cells.query("patient == 'lung 1' and malignant == 'malignant' and not doublet")
+    cells = results.cells.query("patient == 'lung 1' and malignant == 'malignant'")
     counts = anndata.read_h5ad(inputs / "lung_A.h5ad")[
         cells["cell"].tolist(), results.profiles.genes
     ].X.toarray()

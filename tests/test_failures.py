@@ -42,6 +42,25 @@ def test_runs_killed_at_random_points_resume_to_the_same_tables(
     assert resumed > 0
 
 
+@pytest.mark.parametrize("output", ["cells.h5ad", "report.html"])
+def test_a_full_disk_gives_a_message_and_leaves_the_earlier_run(
+    small_manifest, small_run, tmp_path, tables_of, output
+):
+    resource = pytest.importorskip("resource")
+    out = shutil.copytree(small_run, tmp_path / "run")
+    room = int(0.9 * (out / output).stat().st_size)
+    result = subprocess.run(
+        [sys.executable, "-m", "pancan", "run", small_manifest, "-o", out],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False)
+    assert "File too large" in result.stderr
+    assert tables_of(out) == tables_of(small_run)
+    assert len(pancan.load_results(out).cells) > 0
+
+
 @pytest.mark.filterwarnings("ignore:Port 8787")
 def test_a_dask_cluster_gives_the_same_tables_when_a_worker_dies(
     small_manifest, small_run, tmp_path, tables_of

@@ -38,6 +38,10 @@ class CopyNumber:
     activity: np.ndarray  # cells x segments: saturated expression, summed over the segment's genes
 
     @property
+    def readable(self) -> np.ndarray:
+        return np.isfinite(self.error).sum(axis=1) > 0
+
+    @property
     def excess(self) -> np.ndarray:
         """Variance between segments as a multiple of what chance gives: near 1 for a diploid pool."""
         return ((self.shift / self.error) ** 2).sum(axis=1) / self._segments

@@ -32,7 +32,9 @@ def annotate(cohort: Cohort, clustering: Clustering, *, seed: int, workers: Work
     pool = pool_cells(cells, clustering.embedding, seed)
     pools = _describe_pools(cells, pool)
     copy_number = read_copy_number(cohort, pool, pools, workers)
-    cells["cnv_score"] = copy_number.amplitude.astype(np.float32)[pool]
+    cells["cnv_score"] = np.where(copy_number.readable, copy_number.amplitude, np.nan).astype(np.float32)[
+        pool
+    ]
     inferred = pd.Categorical(call_cells(pools, pool, copy_number), [MALIGNANT, NORMAL, UNKNOWN])
 
     supplied = cells["supplied_call"].astype(inferred.dtype)

@@ -56,8 +56,8 @@ def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
 def _studies(samples: pd.DataFrame, given: pd.Series) -> pd.Series:
     """A dataset with no study is a study of its own, shared with any such dataset of the same patient.
 
-    That errs on the safe side twice: one patient never counts as two, and a tumour and a normal sample
-    are not taken to be comparable unless something links them.
+    So one patient never counts as two, and a tumour and a normal sample are not taken to be comparable
+    unless a patient's name links them. The dataset's notes say where that happened.
     """
     unnamed = samples[given.isna()]
     studies = given.map(usual_spellings(given.dropna())).astype(object)

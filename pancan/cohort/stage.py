@@ -176,4 +176,11 @@ def _describe(
     table.insert(1, "sha256", [entry["sha256"] for entry in described])
     studies = cells.drop_duplicates("dataset")["study"]
     table.insert(5, "study", studies.tolist())
+    linked = table["study"].ne(table.index) & np.array(["study" not in entry for entry in described])
+    note = (
+        " No study was given. It shares patient names with "
+        + table["study"]
+        + ", so they count as one study."
+    )
+    table["notes"] = table["notes"].mask(linked, table["notes"] + note).str.strip()
     return table

@@ -60,7 +60,11 @@ def _ranked_collections(settings: EnrichSettings) -> dict[str, GeneSets]:
 
 def _stack(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     filled = [table[columns] for table in tables if len(table)]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
+    return (
+        pd.concat(filled, ignore_index=True)
+        if filled
+        else pd.DataFrame(columns=columns).astype({"fdr": float})
+    )
 
 
 def _describe_go(settings: EnrichSettings, versions: dict[str, str]) -> str:

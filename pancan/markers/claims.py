@@ -5,7 +5,7 @@ import pandas as pd
 
 from pancan.cohort.result import MALIGNANT, TUMOUR, UNKNOWN
 from pancan.grouping import mean_rows
-from pancan.markers.contrasts import AGREEING, TWOFOLD, WEAK, contrast, grade, lowered, tier_names
+from pancan.markers.contrasts import AGREEING, STRONG, TWOFOLD, WEAK, contrast, grade, lowered, tier_names
 from pancan.markers.profiles import select
 from pancan.markers.result import (
     AGAINST_NORMAL,
@@ -31,8 +31,8 @@ HEADLINE_NAMES = {
     "agreeing": "patients_agreeing",
     "studies": "studies_tested",
 }
-_TISSUE_OF_ORIGIN = "about as high in the matching normal cells of the atlas"
-_CONFOUNDED = "One tier lower: its comparison with normal cells cannot be separated from study or platform."
+_TISSUE_OF_ORIGIN = "not clearly above the matching normal cells of the atlas"
+_CONFOUNDED = "One tier lower: its normal reference cannot be separated from study or platform."
 
 
 def cancer_claims(
@@ -48,12 +48,16 @@ def cancer_claims(
         {key: table["log2fc"] for key, table in tables.items()}, genes, AGAINST_NORMAL, float
     )
     twofold = effects[list(NORMAL_REFERENCES)] >= TWOFOLD
-    # The atlas is a single profile from other studies, so it can veto a gene but not establish one.
+    # The atlas is a single profile from other studies, so a rise has to show within the cohort too.
     established = cancer.sorted & ~headline["comparison"].isin(ATLASES) & (headline["log2fc"] >= TWOFOLD)
     established &= twofold.any(axis=1) & ~(effects < AGREEING).any(axis=1)
     normal_confounded = NORMAL_TISSUE in tables and cancer.designs[NORMAL_TISSUE].confounded
-    confounded = headline["confounded"].eq(True) | (normal_confounded & ~twofold[list(ATLASES)].any(axis=1))
     grades = np.where(established, grade(headline, settings.fdr), WEAK)
+    # The atlas is confounded too, but unlike a confounded sample it is enough for the moderate tier.
+    external = (normal_confounded | ~twofold[NORMAL_TISSUE]) & (
+        (grades == STRONG) | ~twofold[list(ATLASES)].any(axis=1)
+    )
+    confounded = headline["confounded"].eq(True) | external
     grades = lowered(lowered(grades, confounded), sources["flags"] != "")
     sources.loc[(sources["flags"] == "") & (effects[ATLAS] < AGREEING), "flags"] = _TISSUE_OF_ORIGIN
 
@@ -108,10 +112,8 @@ def _sources(by_cell_type: Profile, cancer: Cancer, min_cells: int) -> pd.DataFr
     own = levels[names == MALIGNANT].max(axis=0, initial=0)
     foreign = (compartment_of(names) != PARENCHYMAL).to_numpy()[highest] & (names == MALIGNANT).any()
     # Cell types are pooled over patients, so a type found only in high tumours must not pass for the source.
-    foreign &= (
-        levels.max(axis=0)
-        > np.sort(np.nan_to_num(cancer.tumour.mean), axis=0)[-1 - len(cancer.tumour.mean) // 4]
-    )
+    ordered = np.sort(np.nan_to_num(cancer.tumour.mean), axis=0)
+    foreign &= levels.max(axis=0) > ordered[: len(ordered) - len(ordered) // 4].max(axis=0, initial=0)
     ambient = own < AMBIENT_SHARE * levels.max(axis=0)
     flags = np.stack(["mostly from " + main + " cells", "looks like ambient RNA from " + main + " cells"])
     return pd.DataFrame(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.grouping import mean_by, mean_rows, ratio
-from pancan.markers.design import Design
+from pancan.markers.design import Design, Matching
 from pancan.markers.result import TIERS
 from pancan.markers.settings import MarkerSettings
 from pancan.markers.statistics import BlockedModel, Fit, benjamini_hochberg
@@ -21,8 +21,8 @@ def contrast(design: Design, family: np.ndarray, settings: MarkerSettings) -> pd
     studies = mean_by(pd.factorize(design.cases.studies)[0], changes)
     log2fc = mean_rows(changes).astype(float)
     low, high, p = np.full((3, len(log2fc)), np.nan)
-    if design.blocks is not None:
-        model, cases = _model(design, design.blocks, family)
+    if design.tested:
+        model, cases = _model(design.matching, family)
         fit = model.fit(cases)
         log2fc[family] = np.where(np.isnan(fit.effect), log2fc[family], fit.effect)
         (low[family], high[family]), p[family] = fit.interval, fit.p
@@ -68,18 +68,17 @@ def shuffled_null(
 ) -> dict[str, float]:
     """Genes raised twofold at the stated FDR, with the true labels and with labels shuffled within blocks.
 
-    Within a patient, that swaps the two sides. The true arrangement never counts as a shuffle.
+    Within a patient, that swaps the two sides. The true arrangement, its mirror and repeats are left out.
     """
-    if design is None or design.blocks is None:
+    if design is None or not design.tested:
         return dict.fromkeys(["passing", "null_mean", "null_max"], np.nan) | {"shuffles": 0}
-    model, cases = _model(design, design.blocks, family)
-    by_block = np.argsort(design.blocks, kind="stable")
-    counts: list[int] = []
-    while len(counts) < settings.shuffles:
-        labels = np.empty_like(cases)
-        labels[by_block] = cases[np.lexsort((rng.random(len(cases)), design.blocks))]
-        if (labels != cases).any() and (labels == cases).any():
-            counts.append(_passing(model.fit(labels), settings.fdr))
+    (model, cases), blocks = _model(design.matching, family), design.matching.blocks
+    shuffles = np.empty((10 * settings.shuffles + 50, len(cases)), bool)
+    shuffles[:, np.argsort(blocks, kind="stable")] = cases[np.argsort(blocks + rng.random(shuffles.shape))]
+    distinct = {labels.tobytes(): labels for labels in shuffles if 0 < (labels == cases).mean() < 1}
+    counts = [
+        _passing(model.fit(labels), settings.fdr) for labels in list(distinct.values())[: settings.shuffles]
+    ]
     passing = _passing(model.fit(cases), settings.fdr)
     return {
         "passing": passing,
@@ -94,6 +93,6 @@ def _passing(fit: Fit, fdr: float) -> int:
     return int((raised & (benjamini_hochberg(fit.p) <= fdr)).sum()) if raised.any() else 0
 
 
-def _model(design: Design, blocks: np.ndarray, family: np.ndarray) -> tuple[BlockedModel, np.ndarray]:
-    levels = np.concatenate([design.cases.levels[:, family], design.references.levels[:, family]])
-    return BlockedModel(levels, blocks), np.arange(len(levels)) < len(design.cases)
+def _model(matching: Matching, family: np.ndarray) -> tuple[BlockedModel, np.ndarray]:
+    levels = np.concatenate([matching.cases.levels[:, family], matching.references.levels[:, family]])
+    return BlockedModel(levels, matching.blocks), np.arange(len(levels)) < len(matching.cases)

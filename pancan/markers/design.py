@@ -32,45 +32,70 @@ class Patients:
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self | None:
-        if not parts:
-            return None
-        return cls(*map(np.concatenate, zip(*((p.labels, p.levels, p.seen) for p in parts), strict=True)))
+        fields = zip(*((part.labels, part.levels, part.seen) for part in parts), strict=True)
+        return cls(*map(np.concatenate, fields)) if parts else None
 
     def take(self, wanted: np.ndarray) -> Self:
-        return (
-            self if wanted.all() else type(self)(self.labels[wanted], self.levels[wanted], self.seen[wanted])
-        )
+        if wanted.all():
+            return self
+        return type(self)(self.labels[wanted], self.levels[wanted], self.seen[wanted])
+
+
+@dataclass(frozen=True)
+class Matching:
+    """The patients that share labels with the other side. `blocks` numbers the cases, then the references."""
+
+    shared: int
+    cases: Patients
+    references: Patients
+    blocks: np.ndarray
+
+    @property
+    def paired(self) -> bool:
+        return self.shared == _PAIRED
+
+    @property
+    def confounded(self) -> bool:
+        return self.shared == _ACROSS_STUDIES
 
 
 @dataclass(frozen=True)
 class Design:
-    """`blocks` numbers the cases and then the references; it is None where patients are too few to test."""
+    """`cases` can be more than those that `matching` tests: all of them count for scores and agreement."""
 
+    matching: Matching
+    tested: bool
     cases: Patients
-    references: Patients
     changes: np.ndarray  # cases x genes: log2 fold change over each one's closest reference
-    blocks: np.ndarray | None
-    paired: bool
-    confounded: bool
+
+    @property
+    def confounded(self) -> bool:
+        return self.matching.confounded
 
 
 def choose_design(cases: Patients, references: Patients) -> Design:
-    """The tightest design with enough patients on both sides; failing that, a description of them all."""
+    """The tightest design that can be tested, preferring one that keeps half of the cases."""
     strangers = references.take(~np.isin(references.names, cases.names))
-    for shared, independent in {
-        _PAIRED: references,
-        _WITHIN_STUDY: strangers,
-        _ACROSS_STUDIES: strangers,
-    }.items():
-        left, right = _blocks(cases, independent, shared)
-        in_left, in_right = np.isin(left, right), np.isin(right, left)
-        if min(in_left.sum(), in_right.sum()) >= MIN_PATIENTS:
-            sides = cases.take(in_left), independent.take(in_right)
-            blocks = np.unique(np.concatenate([left[in_left], right[in_right]]), return_inverse=True)[1]
-            return Design(*sides, _changes(*sides), blocks, shared == _PAIRED, shared == _ACROSS_STUDIES)
-    paired = np.isin(*_blocks(cases, references, _PAIRED)).all()
-    confounded = np.isin(*_blocks(cases, references, _WITHIN_STUDY)).mean() < 0.5
-    return Design(cases, references, _changes(cases, references), None, bool(paired), bool(confounded))
+    paired, in_study = _match(cases, references, _PAIRED), _match(cases, references, _WITHIN_STUDY)
+    tests = [paired, _match(cases, strangers, _WITHIN_STUDY)]
+    tests.sort(key=lambda test: 2 * len(test.cases) < len(cases))
+    tests.append(_match(cases, strangers, _ACROSS_STUDIES))
+    tests = [test for test in tests if min(len(test.cases), len(test.references)) >= MIN_PATIENTS]
+    if tests:
+        matching = tests[0]
+    elif 2 * len(in_study.cases) < len(cases):
+        matching = _match(cases, references, _ACROSS_STUDIES)
+    else:
+        matching = paired if len(paired.cases) == len(in_study.cases) else in_study
+    described = cases if matching.confounded else in_study.cases
+    return Design(matching, bool(tests), described, _changes(described, references))
+
+
+def _match(cases: Patients, references: Patients, shared: int) -> Matching:
+    left, right = _blocks(cases, references, shared)
+    in_left, in_right = np.isin(left, right), np.isin(right, left)
+    blocks = np.unique(np.concatenate([left[in_left], right[in_right]]), return_inverse=True)[1]
+    return Matching(shared, cases.take(in_left), references.take(in_right), blocks)
 
 
 def _blocks(cases: Patients, references: Patients, shared: int) -> tuple[np.ndarray, np.ndarray]:

@@ -7,7 +7,7 @@ from pancan.cohort.result import MALIGNANT, PAN_CANCER
 from pancan.markers import wording
 from pancan.markers.breadth import cluster_breadth, paper_rule
 from pancan.markers.claims import FIGURES, cancer_claims
-from pancan.markers.contrasts import AGREEING, shuffled_null, tier_names
+from pancan.markers.contrasts import AGREEING, TWOFOLD, shuffled_null, tier_names
 from pancan.markers.expression import rank_expression
 from pancan.markers.profiles import in_tumours
 from pancan.markers.recurrence import pan_cancer_claims, required_cancers, sharing
@@ -43,10 +43,14 @@ def weigh_evidence(
         claims[cancer.name] = cancer_claims(
             cancer, scores[cancer.name], profiles.by_cell_type, family, settings
         )
-    common = sharing(claims).assign(breadth=cluster_breadth(profiles))
+    shared, breadth = (
+        sharing(claims, {cancer.name: cancer.level for cancer in cancers}),
+        cluster_breadth(profiles),
+    )
     claims[PAN_CANCER] = pan_cancer_claims(claims, settings.fdr)
-    for by_scope in (scores, resampled):
-        by_scope[PAN_CANCER] = pan_cancer_scores(list(by_scope.values()), needed)
+    scores[PAN_CANCER] = pan_cancer_scores(list(scores.values()), needed)
+    recurring = (np.array(list(resampled.values())) >= TWOFOLD).sum(axis=0) >= needed
+    resampled[PAN_CANCER] = pan_cancer_scores(list(resampled.values()), needed) * recurring
 
     ranked, tables = rank_expression(profiles), {}
     for scope, expression in ranked.items():
@@ -56,7 +60,9 @@ def weigh_evidence(
             if settings.rule == "paper"
             else _rule(scope, own, scores[scope], needed)
         )
-        table = pd.concat([rule, own, common], axis=1).assign(tier=tier_names(own["grade"]))
+        table = pd.concat([rule, own, shared[scope]], axis=1).assign(
+            breadth=breadth, tier=tier_names(own["grade"])
+        )
         detected = expression[expression["expression"] > 0]
         table = (
             table.set_axis(profiles.genes)
@@ -81,8 +87,10 @@ def _rule(scope: str, claims: pd.DataFrame, score: np.ndarray, needed: int) -> p
         shortfalls = {f"raised in fewer than {needed} cancers": ~claims["raised"]}
     else:
         shortfalls = {
-            "no normal cells to compare with": np.isnan(score),
+            "no malignant and normal cells to compare": np.isnan(score),
             "not clearly higher than in normal cells": ~((score > 0) & (claims["log2fc"] >= AGREEING)),
+            "under half as high as in the matching normal cells of the atlas": claims["atlas_log2fc"]
+            <= -TWOFOLD,
             "its rise rests on one patient": claims["rests_on_one"].eq(True),
         }
     shortfall = np.select(list(shortfalls.values()), np.array(list(shortfalls), object), "")
@@ -130,11 +138,11 @@ def _describe_comparisons(
             row = {
                 "scope": cancer.name,
                 "comparison": key,
-                "patients": len(design.cases) if design else 0,
-                "reference_patients": len(design.references) if design else 0,
-                "paired": bool(design and design.paired),
+                "patients": len(design.matching.cases) if design else 0,
+                "reference_patients": len(design.matching.references) if design else 0,
+                "paired": bool(design and design.matching.paired),
                 "confounded": bool(design and design.confounded),
-                "tested": design is not None and design.blocks is not None,
+                "tested": bool(design and design.tested),
                 "note": wording.design_note(key, design),
             }
             rows.append(row | shuffled_null(design, family, settings, rng))

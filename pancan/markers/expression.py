@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import PAN_CANCER
-from pancan.grouping import weighted_mean
+from pancan.grouping import cautious_mean, mean_rows, weighted_mean
 from pancan.markers.profiles import balanced_weights, tumour_patients
 from pancan.markers.result import Profiles
 
@@ -16,18 +16,20 @@ def rank_expression(profiles: Profiles) -> dict[str, pd.DataFrame]:
 
     Each patient ranks the genes by their mean over tumour-tissue cells, and scores them
     ln(1 + 1000 / rank), which no depth or unit of measurement changes. Scores are averaged with equal
-    weight for patients, studies and cancers.
+    weight for patients, studies and cancers, except that a small panel has a small say.
     """
     patients = tumour_patients(profiles.by_patient)
     weights = balanced_weights(patients.groups).astype(np.float32)
-    scores = np.stack([_rank_scores(levels) for levels in patients.mean])
+    shares = _panel_shares(patients.mean)
+    scores = np.stack(list(map(_rank_scores, patients.mean, shares)))
     cancers = patients.groups["cancer"]
     members = {PAN_CANCER: cancers.notna()} | {cancer: cancers == cancer for cancer in cancers.unique()}
     ranked = {}
-    for scope, rows in members.items():
+    for scope, member in members.items():
+        rows = member.to_numpy()
         table = pd.DataFrame(
             {
-                "score": _combine(scores[rows], weights[rows]),
+                "score": cautious_mean((weights * shares)[None, rows], scores[rows])[0],
                 "expression": weighted_mean(weights[rows], patients.mean[rows]),
             },
             index=pd.Index(profiles.genes, name="gene"),
@@ -37,19 +39,18 @@ def rank_expression(profiles: Profiles) -> dict[str, pd.DataFrame]:
     return ranked
 
 
-def _rank_scores(levels: np.ndarray) -> np.ndarray:
+def _rank_scores(levels: np.ndarray, panel_share: float) -> np.ndarray:
     """Tied genes share their worst rank. An undetected gene scores 0, and an unmeasured one stays NaN."""
     detected = levels > 0
     scores = levels * 0
     _, level_of_gene, ties = np.unique(-levels[detected], return_inverse=True, return_counts=True)
-    scores[detected] = np.log1p(RANK_SCALE / ties.cumsum())[level_of_gene]
+    scores[detected] = np.log1p(RANK_SCALE * panel_share / ties.cumsum())[level_of_gene]
     return scores
 
 
-def _combine(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Where a gene was not measured, its lowest score stands in, times the share that did measure it.
-
-    So a gene that one panel lacks keeps its place, and a gene seen in few datasets gains nothing by it.
-    """
-    coverage = (weights / weights.sum()) @ ~np.isnan(scores)
-    return coverage * (weighted_mean(weights, scores) + (1 - coverage) * np.fmin.reduce(scores, axis=0))
+def _panel_shares(levels: np.ndarray) -> np.ndarray:
+    """How much of the widest panels' top each patient's panel holds: its rank 10 of a tenth is rank 100."""
+    measured = ~np.isnan(levels)
+    wide = measured.sum(axis=1) >= measured.sum(axis=1).max() / 2
+    top = np.argsort(-np.nan_to_num(mean_rows(np.log1p(levels[wide]))), kind="stable")[: 3 * RANK_SCALE]
+    return measured[:, top].mean(axis=1).clip(min=1 / len(top))

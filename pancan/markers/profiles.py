@@ -25,9 +25,9 @@ _PATIENT = ("cancer", "study", "platform", "patient")
 def summarise(
     cohort: Cohort, clustering: Clustering, annotation: Annotation, *, workers: Workers
 ) -> Profiles:
-    """Likely doublets are left out: they would lend one lineage the genes of another."""
+    """Likely doublets would lend one lineage the genes of another; they stay only if their call was supplied."""
     cells = _describe_cells(cohort, clustering, annotation)
-    singlet = ~cells["doublet"]
+    singlet = ~cells["doublet"] | (cells["call_source"] == "supplied")
     groupings = [
         _Grouping.of(cells, singlet & (cells["tissue"] == TUMOUR), ["cluster"]),
         _Grouping.of(cells, singlet, ["cancer", "tissue", "cell_type"]),
@@ -86,10 +86,13 @@ def _normal_counterparts(cells: pd.DataFrame) -> pd.Series:
     """
     compartment = compartment_of(cells["lineage"])
     normal = (cells["tissue"] == NORMAL) & (cells["malignant"] != MALIGNANT)
+    site = np.where(
+        cells["organ"].notna(), pd.factorize(cells["organ"])[0], -1 - pd.factorize(cells["cancer"])[0]
+    )
     votes = cells["malignant"].map({MALIGNANT: 1.0, UNKNOWN: 0.01, NORMAL: 0.0}).astype(float)
-    votes = votes.groupby([cells["cancer"], compartment], observed=True).transform("sum")
-    alike = normal & (votes == votes.groupby(cells["cancer"], observed=True).transform("max"))
-    enough = alike.groupby(cells["cancer"], observed=True).transform("sum") >= FULL_WEIGHT_CELLS
+    votes = votes.groupby([site, compartment], observed=True).transform("sum")
+    alike = normal & (votes == votes.groupby(site).transform("max"))
+    enough = alike.groupby(site).transform("sum") >= FULL_WEIGHT_CELLS
     return alike | (normal & ~enough)
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from pancan.cohort.result import PAN_CANCER
 from pancan.grouping import mean_rows
 from pancan.markers.contrasts import STRONG, TWOFOLD, WEAK, lowered
 from pancan.markers.result import COMPARISONS, OTHER_CANCERS
@@ -16,21 +17,22 @@ def required_cancers(cancers: int) -> int:
     return 2 if cancers < 5 else 3
 
 
-def sharing(claims: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """By gene: `sharing raised_in cancers_raised`."""
-    raised = _stack(claims, "raised")
+def sharing(claims: dict[str, pd.DataFrame], levels: dict[str, np.ndarray]) -> dict[str, pd.DataFrame]:
+    """For each scope, by gene: `sharing raised_in cancers_raised`. Specific means twofold above every other."""
+    raised, names = _stack(claims, "raised"), np.array(list(claims), object)
     count = raised.sum(axis=0)
-    distinct = (raised & (_stack(claims, f"{OTHER_CANCERS}_log2fc") >= TWOFOLD)).any(axis=0)
-    kinds = {
-        "shared": count >= max(2, SHARED_SHARE * len(claims)),
-        "partly shared": count >= 2,
-        "cancer-specific": distinct,
-    }
-    names = np.array(list(claims), object)
     raised_in = np.full(len(count), "", object)
     raised_in[count > 0] = ["|".join(names[column]) for column in raised.T[count > 0]]
-    labels = np.select(list(kinds.values()), list(kinds), "")
-    return pd.DataFrame({"sharing": labels, "raised_in": raised_in, "cancers_raised": count})
+    labels = np.select(
+        [count >= max(2, SHARED_SHARE * len(claims)), count >= 2], ["shared", "partly shared"], ""
+    )
+    table = pd.DataFrame({"sharing": labels, "raised_in": raised_in, "cancers_raised": count})
+    tables, stacked = {PAN_CANCER: table}, np.array([levels[name] for name in names])
+    for name, own in zip(names, raised, strict=True):
+        lead = levels[name] - np.fmax.reduce(stacked[names != name], initial=np.nan)
+        specific = own & (count == 1) & (lead >= TWOFOLD)
+        tables[name] = table.assign(sharing=table["sharing"].mask(specific, "cancer-specific"))
+    return tables
 
 
 def pan_cancer_claims(claims: dict[str, pd.DataFrame], fdr: float) -> pd.DataFrame:

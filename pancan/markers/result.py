@@ -14,7 +14,7 @@ CANDIDATE, KNOWN, EXCLUDED, NOT_SELECTED, BELOW_TOP = FATES = (
 )
 TIERS = ("weak", "moderate", "strong")
 TIER_MEANINGS = {
-    "strong": "Moderate evidence, and significant with patients as replicates.",
+    "strong": "Also significant with patients as replicates, and above normal tissue from the same study.",
     "moderate": "At least twofold above other cells of the cohort and above a normal reference, "
     "in two or more patients.",
     "weak": "Ranked by its score, but this cohort does not establish it.",

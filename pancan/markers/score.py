@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pancan.grouping import mean_rows, weighted_mean
+from pancan.grouping import cautious_mean, mean_rows
+from pancan.markers.contrasts import AGREEING
 from pancan.markers.profiles import patient_weights
 from pancan.markers.result import ATLAS_TISSUE, NORMAL_TISSUE, OTHER_CELLS
 from pancan.markers.sides import Cancer
@@ -16,28 +17,37 @@ MARGIN = 1.0  # log2: nor can one comparison make up for another
 def cancer_scores(
     cancer: Cancer, family: np.ndarray, resamples: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Every gene's score, and resamples x `family` with the patients drawn anew."""
+    """Every gene's score, and resamples x `family` with the patients drawn anew.
+
+    In a resample, a gene that no longer rises within the cohort could not be a candidate, and scores 0.
+    """
     weights = patient_weights(cancer.tumour.groups).to_numpy(np.float32)
-    draws = rng.multinomial(len(weights), np.full(len(weights), 1 / len(weights)), resamples)
-    resampled = _score(cancer, (draws * weights).astype(np.float32), family)
-    score = _score(cancer, weights[None], np.arange(cancer.tumour.mean.shape[1]))[0]
-    return score, resampled
+    drawn = rng.integers(max(len(weights), 1), size=(resamples, len(weights), 1))
+    draws = (drawn == np.arange(len(weights))).sum(axis=1, dtype=np.float32)
+    effects = _effects(cancer, draws * weights, family)
+    falls_short = (effects[[SCORED.index(OTHER_CELLS), SCORED.index(NORMAL_TISSUE)]] < AGREEING).any(axis=0)
+    observed = _effects(cancer, weights[None], np.arange(cancer.tumour.mean.shape[1]))
+    return _combine(observed)[0], np.where(falls_short, 0, _combine(effects))
 
 
-def _score(cancer: Cancer, weights: np.ndarray, genes: np.ndarray) -> np.ndarray:
-    """The mean of the comparisons' effects, but at most MARGIN above the smallest; a row per weighting.
+def _effects(cancer: Cancer, weights: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    """Comparisons x weightings x genes: the mean over patients of the capped log2 fold change.
 
-    An effect is the mean over patients of the capped log2 fold change, or 0 for a gene that the
-    comparison did not measure. A resample that holds none of a comparison's patients goes without it.
+    It is 0 for a gene that the comparison did not measure, and NaN where it has none of the patients.
     """
     patients = pd.Index(cancer.tumour.groups["patient"])
     effects = np.full((len(SCORED), len(weights), len(genes)), np.nan, np.float32)
     for effect, design in zip(effects, map(cancer.designs.get, SCORED), strict=True):
         if design is not None:
             own = weights[:, patients.get_indexer(design.cases.names)]
-            means = weighted_mean(own, design.changes[:, genes].clip(-CEILING, CEILING))
+            means = cautious_mean(own, design.changes[:, genes].clip(-CEILING, CEILING))
             effect[own.any(axis=1)] = np.nan_to_num(means)[own.any(axis=1)]
-    mean = mean_rows(effects.reshape(len(SCORED), -1)).reshape(effects.shape[1:])
+    return effects
+
+
+def _combine(effects: np.ndarray) -> np.ndarray:
+    """The mean of the effects, but at most MARGIN above the smallest."""
+    mean = mean_rows(effects.reshape(len(effects), -1)).reshape(effects.shape[1:])
     return np.minimum(mean, np.fmin.reduce(effects) + MARGIN)
 
 

@@ -10,6 +10,7 @@ from pancan.cohort.result import MALIGNANT, NORMAL, UNKNOWN, Cohort
 from pancan.grouping import mean_rows
 from pancan.markers.design import LABELS, Design, Patients, choose_design
 from pancan.markers.profiles import in_tumours, pool, select
+from pancan.markers.pseudobulk import Scale
 from pancan.markers.result import (
     ATLAS,
     ATLAS_TISSUE,
@@ -22,33 +23,7 @@ from pancan.markers.result import (
 from pancan.reference.normal import cell_type_expression, tissue_expression
 from pancan.reference.organs import matching_cell_types, matching_tissues
 
-PSEUDOCOUNT = 0.2  # per 10,000: a gene that is off on one side gets a finite, sober fold change
-DETECTING_CELLS = 3  # a molecule or two in a small sample would look like a large rise
-ANCHOR_GENES = 2000
 SORTED_SHARE = 1 / 3  # of the patients: the few aneuploid cases of a near-diploid cancer do not stand for it
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Puts profiles on the scale of the cohort's well expressed genes.
-
-    Shares of 10,000 alone would make every gene look low in cells that spend half of their RNA on
-    antibodies or haemoglobin.
-    """
-
-    anchors: np.ndarray
-    typical: np.ndarray
-
-    @classmethod
-    def of(cls, levels: np.ndarray) -> "Scale":
-        breadth = np.nan_to_num(np.log1p(levels / 0.5).clip(max=1.5)).mean(axis=0)
-        anchors = np.argsort(-breadth, kind="stable")[: min(ANCHOR_GENES, np.count_nonzero(breadth))]
-        return cls(anchors, mean_rows(levels[:, anchors]))
-
-    def log2(self, levels: np.ndarray) -> np.ndarray:
-        ratios = (levels[:, self.anchors] / self.typical).T
-        sizes = mean_rows(np.minimum(ratios, 3 * mean_rows(ratios)))
-        return np.log2(levels / np.where(sizes > 0, sizes, 1)[:, None] + PSEUDOCOUNT)
 
 
 @dataclass(frozen=True)
@@ -60,6 +35,7 @@ class Cancer:
     sorted: bool
     tumour: Profile
     other: Profile
+    level: np.ndarray  # of `tumour`, in log2, over its patients
     designs: dict[str, Design]
 
 
@@ -68,15 +44,12 @@ def gather_cancers(cohort: Cohort, profiles: Profiles, min_cells: int) -> list[C
     tumours = in_tumours(profiles.by_patient)
     scale = Scale.of(tumours.mean)
 
-    def patients(profile: Profile) -> Patients:
-        seen = np.rint(profile.detected * profile.groups[["cells"]].to_numpy()) >= DETECTING_CELLS
-        return Patients(profile.groups[LABELS].to_numpy(object), scale.log2(profile.mean), seen)
-
-    names = list(tumours.groups["cancer"].unique())
-    sides = {
-        name: _tumour_sides(select(tumours, tumours.groups["cancer"] == name), min_cells) for name in names
+    wholes = {
+        name: select(tumours, tumours.groups["cancer"] == name) for name in tumours.groups["cancer"].unique()
     }
-    cases = {name: patients(tumour) for name, (_, tumour, _) in sides.items()}
+    sides = {name: _tumour_sides(whole, min_cells) for name, whole in wholes.items()}
+    wholes = {name: pool(whole, LABELS) for name, whole in wholes.items()}
+    cases = {name: scale.patients(tumour, wholes[name]) for name, (_, tumour, _) in sides.items()}
     cancers = []
     for name, (is_sorted, tumour, other) in sides.items():
         alike = [
@@ -84,13 +57,17 @@ def gather_cancers(cohort: Cohort, profiles: Profiles, min_cells: int) -> list[C
         ]
         normal = select(profiles.counterparts, profiles.counterparts.groups["cancer"].isin(alike))
         references = {
-            OTHER_CELLS: patients(other),
-            NORMAL_TISSUE: patients(_one_per_patient(normal, min_cells)),
+            OTHER_CELLS: scale.patients(other, wholes[name]),
+            NORMAL_TISSUE: scale.patients(_one_per_patient(normal, min_cells)),
             **_atlas_sides(organs[name], profiles.genes, scale),
-            OTHER_CANCERS: Patients.join([cases[other] for other in names if other != name]),
+            OTHER_CANCERS: Patients.join([side for cancer, side in cases.items() if cancer != name]),
         }
-        designs = {key: choose_design(cases[name], side) for key, side in references.items() if side}
-        cancers.append(Cancer(name, organs[name], is_sorted, tumour, other, designs))
+        designs = {
+            key: choose_design(cases[name], side) for key, side in references.items() if side and cases[name]
+        }
+        cancers.append(
+            Cancer(name, organs[name], is_sorted, tumour, other, mean_rows(cases[name].levels), designs)
+        )
     return cancers
 
 
@@ -104,8 +81,6 @@ def _tumour_sides(tumours: Profile, min_cells: int) -> tuple[bool, Profile, Prof
         return _one_per_patient(select(tumours, tumours.groups["malignant"].isin(calls)), min_cells)
 
     malignant, possible = called(MALIGNANT), called(MALIGNANT, UNKNOWN)
-    if not len(possible.groups):
-        return False, _one_per_patient(tumours, 1), possible
     is_sorted = len(malignant.groups) >= SORTED_SHARE * len(possible.groups)
     return is_sorted, malignant if is_sorted else possible, called(NORMAL)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from pancan.cohort.result import PAN_CANCER
 from pancan.markers import breadth
 from pancan.markers.design import Design
+from pancan.markers.pseudobulk import PSEUDOCOUNT
 from pancan.markers.result import (
     AGAINST_NORMAL,
     ATLASES,
@@ -18,7 +19,7 @@ from pancan.markers.result import (
 )
 from pancan.markers.score import CEILING, MARGIN
 from pancan.markers.settings import MarkerSettings
-from pancan.markers.sides import PSEUDOCOUNT, Cancer
+from pancan.markers.sides import Cancer
 from pancan.markers.statistics import MIN_PATIENTS
 
 
@@ -54,11 +55,11 @@ def design_note(key: str, design: Design | None) -> str:
     if design is None:
         return "Not available in this cohort."
     if key in ATLASES:
-        return "One profile from other studies: descriptive. It can veto a gene, but cannot establish one."
-    test = "Paired by patient." if design.paired else "Compared within studies."
+        return "One profile from other studies: descriptive. It can back or veto a rise seen in the cohort."
+    test = "Paired by patient." if design.matching.paired else "Compared within studies."
     if design.confounded:
         test = "The two sides come from different studies or platforms, so its claims drop a tier."
-    return test if design.blocks is not None else f"{test} Under {MIN_PATIENTS} patients a side: no p-values."
+    return test if design.tested else f"{test} Under {MIN_PATIENTS} patients a side: no p-values."
 
 
 def limits(cancers: list[Cancer]) -> list[str]:
@@ -78,8 +79,10 @@ def limits(cancers: list[Cancer]) -> list[str]:
 
 
 def _limits_of(cancer: Cancer) -> list[str]:
+    if not len(cancer.tumour.groups):
+        return ["In {}, no patient has enough cells that could be malignant, so there are no candidates."]
     designs = cancer.designs
-    tested = {key for key, design in designs.items() if design.blocks is not None}
+    tested = {key for key, design in designs.items() if design.tested}
     confounded = {key for key, design in designs.items() if design.confounded}
     atlas, normal = not designs.keys().isdisjoint(ATLASES), NORMAL_TISSUE in designs
     applies = {
@@ -94,9 +97,8 @@ def _limits_of(cancer: Cancer) -> list[str]:
         "For {}, there is no normal reference, so no gene can be called tumour-specific.": not (
             normal or atlas
         ),
-        "For {}, the cohort has no normal tissue; the normal reference is an atlas from other studies.": (
-            atlas and not normal
-        ),
+        "For {}, the cohort has no normal tissue; only an atlas from other studies stands in, so no "
+        "evidence is strong.": (atlas and not normal),
         "In {}, tumour and normal tissue come from different studies or platforms, so claims that rest on "
         "that comparison drop a tier.": NORMAL_TISSUE in confounded,
         "For {}, differences from the other cancers cannot be separated from study or platform, so those "

@@ -16,6 +16,7 @@ from pancan.markers.wording import counted
 from pancan.reference.tables import DATA
 from pancan.report import methods, wording
 from pancan.report.content import MAX_CLUSTERS, Content
+from pancan.store.tsv import as_saved
 
 _ASSETS = files("pancan.templates")
 
@@ -64,7 +65,7 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    names, values = list(table.columns), wording.as_saved(table).to_numpy(object)
+    names, values = list(table.columns), as_saved(table).to_numpy(object)
     return [dict(zip(names, row, strict=True)) for row in np.where(pd.isna(values), np.array(None), values)]
 
 

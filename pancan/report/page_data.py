@@ -17,6 +17,7 @@ from pancan.reference.normal import VITAL_TISSUES, tissue_expression
 from pancan.report import colours, wording
 from pancan.report.content import Content
 from pancan.report.thinning import thin
+from pancan.store.tsv import as_saved
 
 _MAX_PATIENT_VALUES, _TERMS_COMPARED = 1_000_000, 2
 _EFFECT_COLUMNS = ["scope", "gene", "comparison", "log2fc", "log2fc_low", "log2fc_high", "tier"]
@@ -43,7 +44,7 @@ def _pack(block: dict[str, Any], strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str
 
 
 def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
-    saved = wording.as_saved(table).replace([np.inf, -np.inf], np.nan)
+    saved = as_saved(table).replace([np.inf, -np.inf], np.nan)
     return {
         name: column.astype(object).where(column.notna(), None).tolist() for name, column in saved.items()
     }

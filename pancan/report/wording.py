@@ -2,8 +2,6 @@
 
 from math import isnan
 
-import pandas as pd
-
 NAMESPACES = {"MF": "Molecular function", "CC": "Cellular component", "BP": "Biological process"}
 FUNNEL = {
     "measured": "Measured",
@@ -24,15 +22,6 @@ GENE_LISTS = {"top_expressed": "Most expressed genes", "candidates": "Candidates
 RESEARCH_USE = "For research use only. Not for diagnosis or treatment decisions."
 SIMULATED = "Simulated data. Every cell, patient and marker here is made up, and says nothing about cancer."
 MISSING = "–"
-
-
-def as_saved(table: pd.DataFrame) -> pd.DataFrame:
-    """With the digits that the run's tables hold, so that a figure rounds the same way everywhere."""
-    single = {
-        name: table[name].to_numpy().astype(str).astype(float) for name in table.select_dtypes("float32")
-    }
-    double = {name: [float(f"{x:.6g}") for x in table[name]] for name in table.select_dtypes("float64")}
-    return table.assign(**single, **double)
 
 
 def number(value: float | None, spec: str = ",.0f") -> str:

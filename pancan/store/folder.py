@@ -111,7 +111,12 @@ class RunFolder:
     def _ledger(self) -> dict[str, list[str]]:
         """The checksums of the files that pancan published here."""
         file = self.store / "published.json"
-        return json.loads(file.read_bytes()) if file.exists() else {}
+        try:
+            return json.loads(file.read_bytes()) if file.exists() else {}
+        except ValueError:
+            raise InputError(
+                f"{file} is damaged, so pancan cannot tell its files from yours. Choose another folder."
+            ) from None
 
     def _write_ledger(self, ledger: dict[str, list[str]]) -> None:
         with atomic_path(self.store / "published.json") as partial:

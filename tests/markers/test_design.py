@@ -16,8 +16,8 @@ def patients(names, studies, levels, platform="counts"):
 
 def test_shared_patients_are_paired():
     design = choose_design(patients("abcd", "SSSS", [5, 6, 7, 9]), patients("cba", "SSS", [3, 1, 0]))
-    assert (design.paired, design.confounded) == (True, False)
-    assert design.changes.ravel().tolist() == [5, 5, 4]
+    assert (design.matching.paired, design.confounded) == (True, False)
+    assert design.changes.ravel().tolist() == pytest.approx([5, 5, 4, 9 - 4 / 3])
 
 
 def test_a_rise_seen_in_too_few_cells_does_not_count_but_a_fall_does():
@@ -39,7 +39,17 @@ def test_sides_from_different_studies_or_platforms_are_confounded(studies, platf
 
 def test_a_patient_is_never_on_both_sides_of_an_unpaired_test():
     design = choose_design(patients("abc", "SSS", [2, 2, 2]), patients("axyz", "SSSS", [9, 1, 1, 1]))
-    assert design.references.names.tolist() == list("xyz")
+    assert design.matching.references.names.tolist() == list("xyz")
+
+
+def test_three_pairs_do_not_displace_the_other_patients():
+    cases = patients("abcdefgh", "S" * 8, [5, 5, 5, 1, 1, 1, 1, 1])
+    design = choose_design(cases, patients("abcxyz", "S" * 6, [1] * 6))
+    assert (design.matching.paired, len(design.matching.cases)) == (False, 8)
+    row = contrast(
+        choose_design(cases, patients("abc", "SSS", [1] * 3)), np.array([0]), MarkerSettings()
+    ).iloc[0]
+    assert (row["agreeing"], row["patients"]) == (3, 8)
 
 
 def test_two_patients_are_described_but_not_tested():

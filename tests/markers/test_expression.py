@@ -41,6 +41,12 @@ def test_a_gene_seen_in_one_dataset_gains_nothing_and_one_missing_panel_costs_li
     assert (order[0], order[-1]) == ("B", "A")
 
 
+def test_a_small_panel_does_not_lift_its_genes():
+    full = np.arange(20.0, 0, -1)
+    panel = np.where(np.arange(20) % 5 == 4, full, np.nan)
+    assert ranks([full, panel], studies="ST").index("T") >= 15
+
+
 def test_a_gene_that_no_dataset_of_the_scope_measured_has_no_rank():
     assert ranks([[1, np.nan, 0]], studies="S") == "AC"
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pancan.outputs import write_tsv
+from pancan.store.tsv import write_tsv
 
 
 @pytest.mark.parametrize("name", ["table.tsv", "table.tsv.gz"])
