@@ -8,6 +8,7 @@ from brisc import SingleCell, concat_obs
 files = sorted(Path(sys.argv[1]).glob("*.h5ad"))
 data = concat_obs(
     [SingleCell(path) for path in files],
+    flexible=True,
     dataset_column="sample",
     dataset_labels=[path.stem for path in files],
 )

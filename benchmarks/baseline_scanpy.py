@@ -26,7 +26,7 @@ data.obsm["X_harmony"] = harmonypy.run_harmony(scaled.obsm["X_pca"], data.obs, "
 del scaled
 sc.pp.neighbors(data, use_rep="X_harmony")
 sc.tl.leiden(data, flavor="igraph", n_iterations=2)
-sc.tl.umap(data)
+sc.tl.umap(data, init_pos="random")  # the spectral start can take ten minutes on resampled cells
 top = data[:, np.argsort(-np.ravel(data.X.mean(axis=0)))[:3000]].copy()
 sc.tl.rank_genes_groups(top, "leiden", method="wilcoxon")
 sc.pl.umap(data, color="leiden", return_fig=True).savefig(figure)

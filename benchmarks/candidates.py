@@ -75,7 +75,7 @@ def made_up_cancers(splits: int = 20) -> pd.DataFrame:
 
 
 def lopsided_null() -> pd.DataFrame:
-    """Genes at FDR 0.05 when a few of each AML patient's malignant cells are passed off as their normal cells."""
+    """Genes at FDR 0.05 when a few of each AML patient's malignant cells are passed off as normal."""
     rng, rows = np.random.default_rng(0), {}
     with integrated(aml_alone()) as cohort:
         clustering, annotation = annotated(cohort)

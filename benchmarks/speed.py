@@ -29,7 +29,7 @@ def timed(label: str, *arguments: object) -> None:
             peak = max(
                 peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
             )
-        time.sleep(0.05)
+        time.sleep(0.2)
     outcome = f"FAILED ({process.returncode})" if process.returncode else ""
     print(f"{label:<44}{time.perf_counter() - start:7.1f} s{peak / 1e9:7.2f} GB {outcome}", flush=True)
 

@@ -25,12 +25,12 @@ def sum_cells(matrix: sparse.csr_array, codes: np.ndarray) -> tuple[np.ndarray, 
     return present[present >= 0], stacked.toarray()[int(present[0] < 0) :]
 
 
-def membership(codes: np.ndarray, weights: np.ndarray | None = None) -> sparse.csr_array:
+def membership(codes: np.ndarray, weights: np.ndarray | None = None, *, groups: int = 0) -> sparse.csr_array:
     """Groups x rows."""
     entries = np.ones(len(codes), np.float32) if weights is None else weights.astype(np.float32)
     return sparse.csr_array(
         (entries, (codes.astype(np.int32), np.arange(len(codes), dtype=np.int32))),
-        (codes.max(initial=-1) + 1, len(codes)),
+        (groups or codes.max(initial=-1) + 1, len(codes)),
     )
 
 

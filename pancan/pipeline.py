@@ -27,6 +27,7 @@ from pancan.reference.identity import find_gene
 from pancan.reference.versions import reference_versions
 from pancan.results import Results
 from pancan.runs import DRAWING
+from pancan.second_process import preload
 from pancan.settings import Settings, file_checksums
 from pancan.store.cache import StageCache
 from pancan.store.folder import FORMAT_VERSION, RunFolder
@@ -53,7 +54,7 @@ def run(
         raise InputError(
             f"{folder.path / clashes[0]} is an input, and the run would replace it. Choose another folder."
         )
-    with start_workers(settings.threads, scheduler, preload=DRAWING) as workers:
+    with start_workers(settings.threads, scheduler) as workers:
         inputs = fingerprint(manifest, workers)
         with folder.locked():
             folder.check_replaceable(OUTPUT_FILES)
@@ -83,6 +84,7 @@ def _cell_stages(
     )
     if not (cohort.cells["tissue"] == TUMOUR).any():
         raise InputError("The cohort has no tumour cells: all of its tissue is marked as normal.")
+    workers.aside(preload, DRAWING)  # reading keeps every core busy, but training leaves one free
     clustering = stages.stage(
         Clustering,
         [settings.cluster, seed],

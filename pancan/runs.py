@@ -6,12 +6,13 @@ from typing import get_type_hints
 
 from pancan.report.settings import ReportSettings
 from pancan.results import Results
+from pancan.second_process import preload
 from pancan.store.cache import StageCache, stage_name
 from pancan.store.folder import RunFolder
 from pancan.store.records import load_record
 from pancan.workers import start_workers
 
-DRAWING = ("pancan.report.figures.catalogue",)
+DRAWING = "pancan.report.figures.catalogue"
 
 
 def load_results(folder: str | Path) -> Results:
@@ -37,8 +38,9 @@ def rebuild_report(folder: str | Path, genes: Sequence[str] = ()) -> Path:
     with (
         run.locked(),
         StageCache(run.store).scratch() as staged,
-        start_workers(saved["threads"], preload=DRAWING) as workers,
+        start_workers(saved["threads"]) as workers,
     ):
+        workers.aside(preload, DRAWING)
         write_report(load_results(run.path), settings, folder=staged, workers=workers)
         run.publish(staged)
     return run.path / "report.html"

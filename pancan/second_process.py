@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib import import_module
@@ -22,19 +22,18 @@ def at_once(task: Callable[..., Any], *arguments: Any, **options: Any) -> Future
 
 
 @contextmanager
-def second_process(preload: Sequence[str]) -> Iterator[Submit]:
-    """It imports `preload` while the caller gets on with its own work."""
+def second_process() -> Iterator[Submit]:
+    """The process starts with the first task."""
     threads = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
     pool = ProcessPoolExecutor(1, initializer=_follow, initargs=(os.getpid(),), env=threads)
     try:
-        for module in preload:
-            pool.submit(_load, module)
         yield pool.submit
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _load(module: str) -> None:
+def preload(module: str) -> None:
+    """A first task, so that the imports are done by the time that they are needed."""
     import_module(module)
 
 

@@ -50,10 +50,8 @@ def available_cores() -> int:
 
 
 @contextmanager
-def start_workers(
-    threads: int | None = None, scheduler: str | None = None, *, preload: Sequence[str] = ()
-) -> Iterator[Workers]:
-    """At most `threads` local cores are busy. Naming modules to `preload` starts the second process."""
+def start_workers(threads: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
+    """At most `threads` local cores are busy."""
     threads = threads or available_cores()
     with ExitStack() as stack:
         # Whole tasks run side by side; threaded linear algebra would round differently for each count.
@@ -65,7 +63,7 @@ def start_workers(
         else:
             client = stack.enter_context(_connect(scheduler))
             executor, slots = client.get_executor(pure=False), max(sum(client.nthreads().values()), 2)
-        aside = stack.enter_context(second_process(preload)) if preload and threads > 1 else at_once
+        aside = stack.enter_context(second_process()) if threads > 1 else at_once
         yield Workers(executor, slots, aside)
 
 

@@ -1,5 +1,7 @@
 """The command line. Commands import their work lazily, so that `--help` is instant."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -24,6 +26,9 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Find candidate cancer markers across single-cell datasets."""
+    # The libraries load millions of lasting objects. Sweeping them often, and at exit, costs seconds.
+    gc.set_threshold(100_000, 20, 100)
+    atexit.register(gc.freeze)
 
 
 for _module in (runs, inputs, clustering, genes, reports):

@@ -9,6 +9,8 @@ import igraph
 import numpy as np
 from scipy import sparse
 
+from pancan.grouping import membership
+
 CONSENSUS_RUNS = 3
 
 
@@ -20,13 +22,6 @@ def nearest(points: np.ndarray, count: int, queries: np.ndarray | None = None) -
     """Exact nearest points of each query, nearest first. Without queries, each point finds itself too."""
     faiss.omp_set_num_threads(1)
     return faiss.knn(points if queries is None else queries, points, min(count, len(points)))[1]
-
-
-def membership(labels: np.ndarray, groups: int | None = None) -> sparse.csr_array:
-    """Groups x cells, with a one where a cell belongs."""
-    cells = len(labels)
-    shape = (groups or labels.max() + 1, cells)
-    return sparse.csr_array((np.ones(cells, np.float32), (labels, np.arange(cells))), shape)
 
 
 def group_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from pancan.cluster.graph import membership, unit_rows
+from pancan.cluster.graph import unit_rows
+from pancan.grouping import membership
 
 # The pieces of one cloud of noise lie within this many standard deviations, and share over this many edges.
 NOISE_DISTANCE, NOISE_CUT = 3.5, 0.05

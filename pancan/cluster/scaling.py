@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from pancan.cluster.features import logged_genes
-from pancan.cluster.graph import membership
 from pancan.cluster.source import Block
 from pancan.cluster.variable_genes import detected_genes
 from pancan.cohort.shards import CELL_TOTAL, log_normalise
+from pancan.grouping import membership
 
 CLIP = 6
 
@@ -58,7 +58,7 @@ def _moments(sample: list[Block], genes: np.ndarray, batch_count: int) -> tuple[
     cells, sums, squares = np.zeros((3, batch_count, len(genes)))
     for block in sample:
         members, logged = (
-            membership(block.batches, batch_count),
+            membership(block.batches, groups=batch_count),
             logged_genes(block, genes, CELL_TOTAL).astype(np.float64),
         )
         cells += np.outer(members.sum(axis=1), block.measured[genes])

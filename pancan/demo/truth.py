@@ -80,7 +80,7 @@ def plant(levels: pd.DataFrame, cancers: list[str], rng: np.random.Generator) ->
 
 
 def recovery(reported: pd.DataFrame, truth: pd.DataFrame) -> dict[str, float]:
-    """The share of planted markers among the candidates and the strong ones, and of the strong that are false."""
+    """The shares of planted markers found, and found strong, and of strong candidates that are false."""
     markers = truth[truth["kind"] == "marker"]
     everywhere = markers.loc[markers["scope"] == PAN_CANCER, "gene"]
     planted = set(zip(markers["scope"], markers["gene"], strict=True))

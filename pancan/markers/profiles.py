@@ -25,7 +25,7 @@ _PATIENT = ("cancer", "study", "platform", "patient")
 def summarise(
     cohort: Cohort, clustering: Clustering, annotation: Annotation, *, workers: Workers
 ) -> Profiles:
-    """Likely doublets would lend one lineage the genes of another; they stay only if their call was supplied."""
+    """Likely doublets lend one lineage another's genes, so they stay only if their call was supplied."""
     cells = _describe_cells(cohort, clustering, annotation)
     singlet = ~cells["doublet"] | (cells["call_source"] == "supplied")
     groupings = [

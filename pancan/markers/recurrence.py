@@ -18,7 +18,7 @@ def required_cancers(cancers: int) -> int:
 
 
 def sharing(claims: dict[str, pd.DataFrame], levels: dict[str, np.ndarray]) -> dict[str, pd.DataFrame]:
-    """For each scope, by gene: `sharing raised_in cancers_raised`. Specific means twofold above every other."""
+    """By scope and gene: `sharing raised_in cancers_raised`. Specific is twofold above every other."""
     raised, names = _stack(claims, "raised"), np.array(list(claims), object)
     count = raised.sum(axis=0)
     raised_in = np.full(len(count), "", object)
@@ -78,7 +78,7 @@ def _cautions(claims: dict[str, pd.DataFrame], column: str, raised: np.ndarray, 
 
 
 def recurrence_p(p: np.ndarray, effects: np.ndarray, needed: int) -> np.ndarray:
-    """Tests "raised in at least `needed` cancers": Bonferroni's partial conjunction (Benjamini and Heller 2008)."""
+    """Tests "raised in at least `needed` cancers" by Bonferroni's partial conjunction."""
     if len(p) < needed:
         return np.full(p.shape[1], np.nan)
     one_sided = np.where(effects > 0, p / 2, 1 - p / 2)

@@ -93,7 +93,7 @@ def _one_per_patient(profile: Profile, min_cells: int) -> Profile:
 
 
 def _atlas_sides(organ: str | None, genes: list[str], scale: Scale) -> dict[str, Patients]:
-    """One profile of the organ's matching cell types, and one of its whole tissue, where the atlas has them."""
+    """One profile of the organ's matching cell types, and one of its tissue, where the atlas has them."""
     if organ is None:
         return {}
     labels = np.full((1, len(LABELS)), "", object)  # shared with no study or patient

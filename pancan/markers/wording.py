@@ -74,7 +74,7 @@ def limits(cancers: list[Cancer]) -> list[str]:
     return [
         *alone,
         *(limit.format(_listed(names)) for limit, names in affected.items()),
-        "All figures are RNA levels. They do not show that a protein is made, or that a tumour depends on it.",
+        "All figures are RNA levels. They do not show that a protein is made, or that a tumour needs it.",
     ]
 
 
@@ -93,7 +93,7 @@ def _limits_of(cancer: Cancer) -> list[str]:
         "In {}, the tumours hold too few normal cells to show which cells express a gene.": (
             OTHER_CELLS not in designs
         ),
-        "For {}, no atlas organ matches (see `organ` in the manifest), so that comparison is left out.": not atlas,
+        "For {}, no atlas organ matches (see `organ` in the manifest), so the atlas is not used.": not atlas,
         "For {}, there is no normal reference, so no gene can be called tumour-specific.": not (
             normal or atlas
         ),
