@@ -21,6 +21,7 @@ SOURCES = {
     "brain": ["brain_pj017", "brain_pj032"],
 }
 RARE_SOURCE, RARE_SHARE = "thyroid_gao", 0.001
+PLANTED_MARKERS = 30  # in a second rare population, of leukaemia cells
 KEPT_MOLECULES = 0.9
 
 
@@ -30,7 +31,7 @@ def _real_cells() -> tuple[sparse.csr_array, pd.Series, pd.Index]:
         counts = sparse.vstack([shard.values() for shard in cohort.shards], format="csr")
     expressed = np.flatnonzero(counts.sum(axis=0))
     source = cohort.cells["dataset"].where(cohort.cells["tissue"] == "tumour").astype(object)
-    # Of the thyroid sample only the tumour cells, which are unlike any other, make the rare population.
+    # Of the thyroid sample only the tumour cells, which resemble fibroblasts, make a rare population.
     collagen = counts[:, [cohort.genes.index("COL1A1")]].toarray().ravel()
     source[(source == RARE_SOURCE) & (collagen < 20)] = None
     return counts[:, expressed], source, pd.Index(cohort.genes, dtype=object)[expressed]
@@ -40,13 +41,24 @@ def _sample(number: int, cancers: int) -> anndata.AnnData:
     counts, source, genes = _real_cells()
     rng = np.random.default_rng(number)
     organ = list(SOURCES)[number % cancers % len(SOURCES)]
-    rare = np.arange(SAMPLE_CELLS) < RARE_SHARE * SAMPLE_CELLS
-    pools = np.flatnonzero(source == RARE_SOURCE), np.flatnonzero(source.isin(SOURCES[organ]))
-    matrix = counts[np.where(rare, *(rng.choice(pool, SAMPLE_CELLS) for pool in pools))]
+    rare = int(RARE_SHARE * SAMPLE_CELLS)
+    kinds = {"thyroid": rare, "planted": rare, "common": SAMPLE_CELLS - 2 * rare}
+    pools = [RARE_SOURCE], SOURCES["aml"], SOURCES[organ]
+    drawn = [
+        rng.choice(np.flatnonzero(source.isin(pool)), size)
+        for pool, size in zip(pools, kinds.values(), strict=True)
+    ]
+    matrix = counts[np.concatenate(drawn)]
     matrix.data = rng.binomial(matrix.data.astype(int), KEPT_MOLECULES).astype(np.float32)
+    markers = np.random.default_rng(0).choice(len(genes), PLANTED_MARKERS, replace=False)
+    places = (
+        np.repeat(np.arange(rare, 2 * rare, dtype=np.int32), len(markers)),
+        np.tile(markers.astype(np.int32), rare),
+    )
+    matrix += sparse.csr_array((rng.poisson(3, len(places[0])).astype(np.float32), places), matrix.shape)
     matrix.eliminate_zeros()
     cancer = organ if cancers <= len(SOURCES) else f"{organ} {number % cancers}"
-    labels = {"patient": f"P{number}", "cancer": cancer, "kind": np.where(rare, "rare", "common")}
+    labels = {"patient": f"P{number}", "cancer": cancer, "kind": np.repeat(list(kinds), list(kinds.values()))}
     obs = pd.DataFrame(labels, [f"P{number}-{cell}" for cell in range(SAMPLE_CELLS)]).astype("category")
     return anndata.AnnData(matrix, obs, pd.DataFrame(index=genes))
 

@@ -49,7 +49,7 @@ def _context(gene: str) -> Iterator[str]:
     if context["therapies"]:
         yield f"  therapies: {context['therapies']}"
     if pd.notna(context["vital_ntpm"]):
-        yield f"  highest in a vital normal tissue: {context['vital_ntpm']:.4g} nTPM, {context['vital_tissue']}"
+        yield f"  highest vital normal tissue: {context['vital_ntpm']:.4g} nTPM, {context['vital_tissue']}"
 
 
 def _evidence(row: pd.Series, designs: Any) -> Iterator[str]:

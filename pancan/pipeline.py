@@ -9,7 +9,6 @@ from pancan import __version__
 from pancan.annotate.result import Annotation
 from pancan.annotate.stage import annotate
 from pancan.cluster.result import Clustering
-from pancan.cluster.stage import cluster_cohort
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.result import TUMOUR, Cohort
 from pancan.cohort.stage import fingerprint, integrate
@@ -88,7 +87,7 @@ def _cell_stages(
     clustering = stages.stage(
         Clustering,
         [settings.cluster, seed],
-        lambda folder: cluster_cohort(cohort, settings.cluster, seed=seed, workers=workers, folder=folder),
+        lambda folder: _cluster_cohort(cohort, settings.cluster, seed=seed, workers=workers, folder=folder),
     )
     annotation = stages.stage(
         Annotation, [], lambda _: annotate(cohort, clustering, seed=seed, workers=workers)
@@ -97,6 +96,12 @@ def _cell_stages(
         Profiles, [], lambda _: summarise(cohort, clustering, annotation, workers=workers)
     )
     return cohort, clustering, annotation, profiles
+
+
+def _cluster_cohort(*arguments: Any, **options: Any) -> Clustering:
+    from pancan.cluster.stage import cluster_cohort  # slow to import, and a rerun seldom needs it
+
+    return cluster_cohort(*arguments, **options)
 
 
 def _gene_stages(

@@ -91,7 +91,7 @@ def embed(source: Source, settings: ClusterSettings, design: Design, seed: int, 
 def refine(source: Source, cells: Embedded, design: Design, seed: int, workers: Workers) -> Fit:
     grid = grid_filter(cells.embedding, cells.neighbours) if design.grid else None
     outlier = grid.outlier if grid else np.zeros(len(cells.points), bool)
-    start = _communities(cells, outlier, design, seed)
+    start = _communities(cells, outlier, design, len(source), seed)
     position = _aside(workers, draw_map, cells.embedding, cells.neighbours, start, seed)
     trained, centroids = cells.trained, None
     if design.loss:
@@ -111,14 +111,18 @@ def refine(source: Source, cells: Embedded, design: Design, seed: int, workers: 
     return Fit(*number_by_size(model, model.assign(source, workers)), trained, grid)
 
 
-def _communities(cells: Embedded, outlier: np.ndarray, design: Design, seed: int) -> np.ndarray:
+def _communities(
+    cells: Embedded, outlier: np.ndarray, design: Design, all_cells: int, seed: int
+) -> np.ndarray:
     """Found without the outliers, each of which then joins its nearest cell."""
     kept = np.flatnonzero(~outlier)
     join = neighbour_graph if design.published else shared_neighbour_graph
     graph = join(cells.neighbours[:, : GRAPH_NEIGHBOURS + 1])[kept][:, kept]
     found = (consensus_louvain if design.autoencoder else leiden)(graph, design.resolution, seed)
     if design.merge:
-        found = merge_communities(found, cells.points[kept], graph, design.merge)
+        found = merge_communities(
+            found, cells.points[kept], graph, design.merge.for_sample(all_cells / len(outlier))
+        )
     labels = np.empty(len(outlier), int)
     labels[kept] = found
     labels[outlier] = found[nearest(cells.embedding[kept], 1, cells.embedding[outlier])[:, 0]]

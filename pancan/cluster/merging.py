@@ -1,7 +1,7 @@
 """Chooses the number of clusters: too many communities are found, and the least separate are merged."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +25,11 @@ class MergeRule:
     cut_power: float = 0.2
     size_power: float = 0.12
     threshold: float = 1.32
+    least_size: float = 0.0
+
+    def for_sample(self, cells_per_training_cell: float) -> "MergeRule":
+        """In a sample of many more cells, a small community stands for enough of them to be believed."""
+        return replace(self, least_size=min(0.01 * cells_per_training_cell**0.75, 0.05))
 
 
 def merge_communities(
@@ -70,7 +75,7 @@ def _separation(
     degrees = edges.sum(axis=1) + 1e-12
     cut = edges / np.minimum.outer(degrees, degrees) + 1e-3
     size = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) / sizes.sum() + 0.01
-    scores = angle * cut**-rule.cut_power * size**rule.size_power
+    scores = angle * cut**-rule.cut_power * size.clip(rule.least_size) ** rule.size_power
 
     variance = (squares - (centres**2).sum(axis=1)) / centres.shape[1]
     distances = ((centres[:, None] - centres) ** 2).sum(axis=2)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from edgepython import squeeze_var
 from scipy import stats
 
 from pancan.grouping import mean_by, mean_rows, membership, ratio
@@ -60,6 +59,8 @@ class BlockedModel:
 
     def fit(self, cases: np.ndarray) -> Fit:
         """The fit with each variance shrunk towards that of genes at the same level."""
+        from edgepython import squeeze_var  # loads numba
+
         plain, variance = self.least_squares(cases)
         usable = variance > 1e-10  # a gene that nobody expresses says nothing about the prior
         fit = Fit(*np.full((3, len(variance)), np.nan))
