@@ -21,7 +21,8 @@ SOURCES = {
     "brain": ["brain_pj017", "brain_pj032"],
 }
 RARE_SOURCE, RARE_SHARE = "thyroid_gao", 0.001
-PLANTED_MARKERS = 30  # in a second rare population, of leukaemia cells
+# Two more rare populations: leukaemia cells with this many markers added, at this many molecules each.
+PLANTED = {"faint": (30, 3), "distinct": (50, 10)}
 KEPT_MOLECULES = 0.9
 
 
@@ -42,20 +43,16 @@ def _sample(number: int, cancers: int) -> anndata.AnnData:
     rng = np.random.default_rng(number)
     organ = list(SOURCES)[number % cancers % len(SOURCES)]
     rare = int(RARE_SHARE * SAMPLE_CELLS)
-    kinds = {"thyroid": rare, "planted": rare, "common": SAMPLE_CELLS - 2 * rare}
-    pools = [RARE_SOURCE], SOURCES["aml"], SOURCES[organ]
-    drawn = [
-        rng.choice(np.flatnonzero(source.isin(pool)), size)
-        for pool, size in zip(pools, kinds.values(), strict=True)
-    ]
+    kinds = dict.fromkeys([*PLANTED, "thyroid"], rare) | {"common": SAMPLE_CELLS - (len(PLANTED) + 1) * rare}
+    pools = {"thyroid": [RARE_SOURCE], "common": SOURCES[organ]} | dict.fromkeys(PLANTED, SOURCES["aml"])
+    drawn = [rng.choice(np.flatnonzero(source.isin(pools[kind])), size) for kind, size in kinds.items()]
     matrix = counts[np.concatenate(drawn)]
     matrix.data = rng.binomial(matrix.data.astype(int), KEPT_MOLECULES).astype(np.float32)
-    markers = np.random.default_rng(0).choice(len(genes), PLANTED_MARKERS, replace=False)
-    places = (
-        np.repeat(np.arange(rare, 2 * rare, dtype=np.int32), len(markers)),
-        np.tile(markers.astype(np.int32), rare),
-    )
-    matrix += sparse.csr_array((rng.poisson(3, len(places[0])).astype(np.float32), places), matrix.shape)
+    extra = sparse.lil_array(matrix.shape, dtype=np.float32)
+    for order, (count, level) in enumerate(PLANTED.values()):
+        markers = np.random.default_rng(order).choice(len(genes), count, replace=False)
+        extra[order * rare : (order + 1) * rare, markers] = rng.poisson(level, (rare, count))
+    matrix += extra.tocsr()
     matrix.eliminate_zeros()
     cancer = organ if cancers <= len(SOURCES) else f"{organ} {number % cancers}"
     labels = {"patient": f"P{number}", "cancer": cancer, "kind": np.repeat(list(kinds), list(kinds.values()))}

@@ -44,7 +44,7 @@ def scaled(scratch: Path, cells: int, **layout) -> Path:
     manifest = write_cohort(scratch / name, cells, **layout)
     fresh_run(f"pancan, {name}", manifest, scratch / "run")
     table = load_results(scratch / "run").cells
-    for kind in ("planted", "thyroid"):
+    for kind in ("distinct", "faint", "thyroid"):
         rare = table["cell_type"] == kind
         f1 = 2 * rare.groupby(table["cluster"]).sum() / (table.groupby("cluster").size() + rare.sum())
         print(f"  best F1 of a cluster for the {kind} 0.1% population: {f1.max():.2f}", flush=True)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from pancan.cluster.autoencoder import Trained, train_denoiser, train_stack
+from pancan.cluster.autoencoder import BOTTLENECK, Trained, train_denoiser, train_stack
 from pancan.cluster.correction import Correction, fit_correction
 from pancan.cluster.design import Design
 from pancan.cluster.features import Components, fit_components, principal_axes
@@ -78,7 +78,9 @@ def embed(source: Source, settings: ClusterSettings, design: Design, seed: int, 
     if design.autoencoder and design.published:
         trained = train_stack(inputs, len(source), seed)
     elif design.autoencoder:
-        trained = train_denoiser(inputs, _neighbours(inputs), seed)
+        # In a sample of many more cells, the last components are those of the rare types.
+        width = inputs.shape[1] if len(source) > settings.training_cells else BOTTLENECK
+        trained = train_denoiser(inputs, _neighbours(inputs), seed, width)
     elif design.published:
         trained = Trained([new_layer(principal_axes(inputs, PAPER_COMPONENTS, seed), "linear")])
     else:

@@ -116,7 +116,7 @@ class Sheet:
     def save(self, folder: Path, name: str) -> None:
         self._canvas.draw()
         image = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-        image.save(folder / f"{name}.png", compress_level=3, dpi=(DPI, DPI))
+        image.save(folder / f"{name}.png", compress_level=1, dpi=(DPI, DPI))
         self.figure.savefig(folder / f"{name}.svg", dpi=DPI, metadata={"Date": None})
         # A figure is a web of cycles, so its pixels would otherwise wait for the garbage collector.
         self.figure.artists.clear()
