@@ -71,7 +71,8 @@ def made_up_cancers(splits: int = 20) -> pd.DataFrame:
             rows.append(
                 {"tested": fdr.count(), "pancan": (fdr <= 0.05).sum(), "Wilcoxon over cells": by_cells}
             )
-    return pd.DataFrame(rows).agg(["min", "max", np.count_nonzero])
+    table = pd.DataFrame(rows)
+    return pd.DataFrame({"min": table.min(), "max": table.max(), "splits with any": (table > 0).sum()})
 
 
 def lopsided_null() -> pd.DataFrame:

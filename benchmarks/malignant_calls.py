@@ -32,7 +32,7 @@ def infercnvpy_calls(data, reference: np.ndarray) -> np.ndarray:
     data.obs["reference"] = np.where(reference, "yes", "no")
     infercnvpy.tl.infercnv(data, reference_key="reference", reference_cat="yes", n_jobs=1)
     infercnvpy.tl.pca(data)
-    infercnvpy.pp.neighbors(data)
+    infercnvpy.pp.neighbors(data, transformer="sklearn")
     infercnvpy.tl.leiden(data, flavor="igraph", n_iterations=2)
     infercnvpy.tl.cnv_score(data)
     scores = data.obs[["cnv_score"]].to_numpy(float)

@@ -39,5 +39,8 @@ def test_tumours_without_labels_or_reference_cells_are_called(results):
 
 
 def test_a_gene_that_a_cancer_did_not_measure_has_no_row_there(results):
-    assert set(results.markers.genes.query("gene == 'OR4F5'")["scope"]).isdisjoint({"colorectal"})
-    assert "brain" in set(results.markers.genes.query("gene == 'OR4F5'")["scope"])
+    cohort, genes = results.cohort, results.markers.genes
+    in_bian = cohort.measured[cohort.datasets.index.str.startswith("colorectal")].any(axis=0)
+    listed = set(genes.query("scope == 'colorectal'")["gene"])
+    assert listed == {gene for gene, measured in zip(cohort.genes, in_bian, strict=True) if measured}
+    assert len(listed) < len(genes.query("scope == 'brain'")) / 2

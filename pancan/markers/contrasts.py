@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.grouping import mean_by, mean_rows, ratio
-from pancan.markers.design import Design, Matching
+from pancan.markers.design import Design
 from pancan.markers.result import TIERS
 from pancan.markers.settings import MarkerSettings
 from pancan.markers.statistics import BlockedModel, Fit, benjamini_hochberg
@@ -22,7 +22,7 @@ def contrast(design: Design, family: np.ndarray, settings: MarkerSettings) -> pd
     log2fc = mean_rows(changes).astype(float)
     low, high, p = np.full((3, len(log2fc)), np.nan)
     if design.tested:
-        model, cases = _model(design.matching, family)
+        model, cases = _model(design, family)
         fit = model.fit(cases)
         log2fc[family] = np.where(np.isnan(fit.effect), log2fc[family], fit.effect)
         (low[family], high[family]), p[family] = fit.interval, fit.p
@@ -72,7 +72,7 @@ def shuffled_null(
     """
     if design is None or not design.tested:
         return dict.fromkeys(["passing", "null_mean", "null_max"], np.nan) | {"shuffles": 0}
-    (model, cases), blocks = _model(design.matching, family), design.matching.blocks
+    (model, cases), blocks = _model(design, family), design.matching.blocks
     shuffles = np.empty((10 * settings.shuffles + 50, len(cases)), bool)
     shuffles[:, np.argsort(blocks, kind="stable")] = cases[np.argsort(blocks + rng.random(shuffles.shape))]
     distinct = {labels.tobytes(): labels for labels in shuffles if 0 < (labels == cases).mean() < 1}
@@ -93,6 +93,9 @@ def _passing(fit: Fit, fdr: float) -> int:
     return int((raised & (benjamini_hochberg(fit.p) <= fdr)).sum()) if raised.any() else 0
 
 
-def _model(matching: Matching, family: np.ndarray) -> tuple[BlockedModel, np.ndarray]:
-    levels = np.concatenate([matching.cases.levels[:, family], matching.references.levels[:, family]])
-    return BlockedModel(levels, matching.blocks), np.arange(len(levels)) < len(matching.cases)
+def _model(design: Design, family: np.ndarray) -> tuple[BlockedModel, np.ndarray]:
+    """Tumours differ by on-or-off genes, which line up by chance more often than moderation allows for."""
+    cases, references = design.matching.cases, design.matching.references
+    levels = np.concatenate([cases.levels[:, family], references.levels[:, family]])
+    model = BlockedModel(levels, design.matching.blocks, borrow_freedom=not design.between_tumours)
+    return model, np.arange(len(levels)) < len(cases)

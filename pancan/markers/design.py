@@ -67,6 +67,7 @@ class Design:
     tested: bool
     cases: Patients
     changes: np.ndarray  # cases x genes: log2 fold change over each one's closest reference
+    between_tumours: bool = False
 
     @property
     def confounded(self) -> bool:

@@ -1,6 +1,6 @@
 """Each patient's pseudobulk on the two sides of every comparison, on one log scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -63,7 +63,9 @@ def gather_cancers(cohort: Cohort, profiles: Profiles, min_cells: int) -> list[C
             OTHER_CANCERS: Patients.join([side for cancer, side in cases.items() if cancer != name]),
         }
         designs = {
-            key: choose_design(cases[name], side) for key, side in references.items() if side and cases[name]
+            key: replace(choose_design(cases[name], side), between_tumours=key == OTHER_CANCERS)
+            for key, side in references.items()
+            if side and cases[name]
         }
         cancers.append(
             Cancer(name, organs[name], is_sorted, tumour, other, mean_rows(cases[name].levels), designs)

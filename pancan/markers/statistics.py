@@ -37,8 +37,8 @@ class BlockedModel:
     once, so that fitting shuffled labels costs little.
     """
 
-    def __init__(self, levels: np.ndarray, blocks: np.ndarray) -> None:
-        self._blocks = blocks
+    def __init__(self, levels: np.ndarray, blocks: np.ndarray, *, borrow_freedom: bool = True) -> None:
+        self._blocks, self._borrow_freedom = blocks, borrow_freedom
         self._measured = (~np.isnan(levels)).astype(float)
         self._sizes = membership(blocks) @ self._measured
         self._level = mean_rows(levels)
@@ -69,7 +69,7 @@ class BlockedModel:
             prior = squeeze_var(variance[usable], df, covariate=self._level[usable], legacy=True)
             fit.effect[usable] = plain.effect[usable]
             fit.error[usable] = plain.error[usable] * np.sqrt(prior["var_post"] / variance[usable])
-            fit.df[usable] = np.minimum(df + prior["df_prior"], df.sum())
+            fit.df[usable] = np.minimum(df + prior["df_prior"], df.sum()) if self._borrow_freedom else df
         return fit
 
 
