@@ -29,8 +29,8 @@ def write_cohort(
     """Write two studies of each cancer, their manifest, which is returned, and truth.tsv.
 
     Every patient gives `cells` tumour cells and a third as many from normal tissue. The first study of
-    each cancer comes with malignant calls; in the second they have to be inferred. Markers rise by about
-    `rise`, in log2.
+    each cancer comes with malignant calls; in the second they have to be inferred. Markers gain 0.8
+    per 10,000, and then about `rise` in log2.
     """
     rng = np.random.default_rng(seed)
     names = list(CANCERS)[:cancers]
