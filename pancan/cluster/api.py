@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from threadpoolctl import threadpool_limits
 
 from pancan.cluster.annotated import cell_table
 from pancan.cluster.design import design_for
@@ -69,7 +68,7 @@ def assign(
     threads: int | None = None,
 ) -> Clustered:
     """Give each cell one of the model's clusters, and a place on its map, without training."""
-    with start_workers(threads) as workers, threadpool_limits(1):
+    with start_workers(threads) as workers:
         adapted, source = adapt(model, cell_table(adata, batch_key, layer), workers)
         assignment = adapted.assign(source, workers)
     measures = assignment_measures(assignment, source.batches, seed=0)

@@ -12,6 +12,7 @@ from pancan.cohort.entry import Dataset
 from pancan.cohort.readers.finding import find_matrix
 from pancan.errors import InputError
 from pancan.files import blaming, require_file
+from pancan.store.provenance import file_digest
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -48,8 +49,8 @@ def metadata_files(entry: Dataset) -> list[Path]:
 
 
 def file_checksum(path: Path) -> str:
-    with blaming(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with blaming(path):
+        return file_digest(path)
 
 
 def checked_checksum(entry: Dataset, checksums: list[str]) -> str:
