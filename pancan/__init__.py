@@ -7,7 +7,9 @@ from pancan.core.caches import provide_numba_cache
 
 if TYPE_CHECKING:
     from pancan import plot
-    from pancan.api import annotate_cells, ask, compare_cells, demo_cells, find_markers, run, run_demo
+    from pancan.api.demo import demo_cells, run_demo
+    from pancan.api.job import run
+    from pancan.api.steps import annotate_cells, ask, compare_cells, find_markers
     from pancan.confirm.public.store import fetch_public_evidence
     from pancan.enrich.gene_list import enrich_genes
     from pancan.errors import InputError
@@ -42,7 +44,9 @@ __all__ = [
     "run_demo",
 ]
 _MODULES = {
-    "api": ("annotate_cells", "ask", "compare_cells", "demo_cells", "find_markers", "run", "run_demo"),
+    "api.demo": ("demo_cells", "run_demo"),
+    "api.job": ("run",),
+    "api.steps": ("annotate_cells", "ask", "compare_cells", "find_markers"),
     "confirm.public.store": ("fetch_public_evidence",),
     "enrich.gene_list": ("enrich_genes",),
     "errors": ("InputError",),

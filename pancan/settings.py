@@ -1,6 +1,5 @@
 """Everything that a user can set about a run. Each stage's defaults are in its own `settings` module."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,11 +9,9 @@ from pancan.cluster.settings import ClusterSettings
 from pancan.cohort.settings import QCSettings
 from pancan.core.arguments import SEEDS, THREADS
 from pancan.core.calls import public
-from pancan.core.files import file_digest
 from pancan.core.options import Options
 from pancan.core.yaml_files import read_yaml
 from pancan.enrich.settings import EnrichSettings
-from pancan.errors import InputError
 from pancan.markers.settings import MarkerSettings
 from pancan.questions.settings import Questions
 from pancan.reference.settings import FilterSettings
@@ -60,21 +57,6 @@ def load_settings(config: str | Path | None = None, **overrides: Any) -> Setting
         given = Settings.parse(read_yaml(config) or {}, source=config)
         values = _anchored(given.model_dump(exclude_unset=True), config.resolve().parent)
     return Settings.parse(values | {k: v for k, v in overrides.items() if v is not None}, source="options")
-
-
-def file_checksums(settings: Options) -> dict[str, str]:
-    """Of every file that the settings point to."""
-    if missing := [str(path) for path in _named_files(settings) if not path.is_file()]:
-        raise InputError(f"The settings name files that do not exist: {', '.join(missing)}.")
-    return {str(path): file_digest(path) for path in _named_files(settings)}
-
-
-def _named_files(value: Any) -> Iterator[Path]:
-    if isinstance(value, Path):
-        yield value
-    elif isinstance(value, Options | tuple):
-        for item in dict(value).values() if isinstance(value, Options) else value:
-            yield from _named_files(item)
 
 
 def _anchored(value: Any, folder: Path) -> Any:

@@ -30,7 +30,7 @@ def shared_data():
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
     """The folder of a finished `pancan demo`, made with the network shut. Copy it before changing it."""
-    from pancan.api import run_demo
+    from pancan import run_demo
     from pancan.settings import Settings
 
     folder = tmp_path_factory.mktemp("demo") / "run"
@@ -51,7 +51,7 @@ def small_manifest(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small_run(small_manifest, tmp_path_factory):
-    from pancan.api import run
+    from pancan import run
 
     folder = tmp_path_factory.mktemp("small_run") / "run"
     run(small_manifest, folder)

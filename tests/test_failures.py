@@ -46,6 +46,7 @@ def test_a_full_disk_gives_a_message_and_leaves_the_earlier_run(
     resource = pytest.importorskip("resource")
     out = shutil.copytree(small_run, tmp_path / "run")
     room = int(0.9 * (out / output).stat().st_size)
+    (out / output).unlink()
     result = subprocess.run(
         [sys.executable, "-m", "pancan", "run", small_manifest, "-o", out],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),

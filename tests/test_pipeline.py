@@ -27,6 +27,10 @@ def reused(folder):
     return json.loads((folder / "run.json").read_bytes())["stages_reused"]
 
 
+def repeated(folder):
+    return json.loads((folder / "run.json").read_bytes())["stages"].keys() - reused(folder)
+
+
 def test_the_same_input_and_seed_give_the_same_tables_on_any_number_of_threads(
     small_manifest, small_run, tmp_path, tables_of
 ):
@@ -39,7 +43,7 @@ def test_a_changed_list_and_top_reuse_the_clustering(small_manifest, out, tmp_pa
     (tmp_path / "mine.txt").write_text(f"{best}\n")
     (tmp_path / "config.yaml").write_text("markers: {top_genes: 2500}\nfilters: {custom: {files: mine.txt}}")
     assert command(small_manifest, "-o", out, "--config", tmp_path / "config.yaml").exit_code == 0
-    assert reused(out) == ["cohort", "clustering", "annotation", "profiles", "evidence", "ranked_enrichment"]
+    assert repeated(out) == {"markers", "enrichment"}
     assert set(pd.read_table(out / "tables/genes.tsv").query("gene == @best")["fate"]) == {"excluded"}
 
 

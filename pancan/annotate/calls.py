@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import median_abs_deviation
+from scipy.special import ndtri
 
 from pancan.annotate import thresholds
 from pancan.annotate.copy_number import CopyNumber
@@ -74,8 +74,13 @@ def _look_diploid(suspects: np.ndarray, normals: np.ndarray, clone: np.ndarray) 
     from_aneuploid = dosage - np.median(dosage)
     from_diploid = dosage - np.median(_dosage(normals, clone)[0])
     # Both are taken to be Gaussian, with a variance that falls with a cell's depth.
-    variance = median_abs_deviation(from_aneuploid * np.sqrt(depth), scale="normal") ** 2 / depth
+    variance = _robust_spread(from_aneuploid * np.sqrt(depth)) ** 2 / depth
     return (from_aneuploid**2 - from_diploid**2) / 2 > np.log(thresholds.DIPLOID_ODDS) * variance
+
+
+def _robust_spread(values: np.ndarray) -> float:
+    """The median absolute deviation, scaled to equal the standard deviation of a Gaussian."""
+    return np.median(np.abs(values - np.median(values))) / ndtri(0.75)
 
 
 def _dosage(activity: np.ndarray, clone: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,13 +12,14 @@ from anndata import AnnData
 from pancan import pipeline
 from pancan.api.inputs import manifest_from, settings_from
 from pancan.cohort.stage import fingerprint
+from pancan.core.options import file_checksums
 from pancan.core.workers import start_workers
 from pancan.errors import InputError
+from pancan.questions.checking import check_questions
 from pancan.questions.settings import Question
-from pancan.questions.stage import check_questions
 from pancan.runs.annotated import AnnotatedCells
 from pancan.runs.cache import StageCache
-from pancan.settings import Settings, file_checksums
+from pancan.settings import Settings
 
 
 def own_settings(cells: AnnotatedCells, questions: Sequence[Mapping[str, Any]] = ()) -> Settings:
@@ -57,10 +58,11 @@ def _annotate(
     folder = Path(mkdtemp(prefix="pancan-"))
     try:
         with start_workers(settings.threads) as workers:
-            inputs, stages = fingerprint(manifest, workers), StageCache(folder)
-            cohort = pipeline.read_cohort(manifest, inputs, settings, stages, workers)
+            inputs = fingerprint(manifest, workers)
+            stages = pipeline.plan_cell_stages(manifest, inputs, settings, StageCache(folder), workers)
+            cohort = pipeline.read_cohort(stages.cohort, inputs)
             check_questions(questions, cohort, clinical)
-            later_stages = pipeline.cell_stages(cohort, settings, stages, workers)
+            later_stages = stages.clustering.result(), stages.annotation.result(), stages.profiles.result()
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from anndata import AnnData
 
-from pancan.cohort.loading import scratch_folder
 from pancan.cohort.manifest import Manifest, manifest_of
 from pancan.core.files import require_file
 from pancan.errors import InputError
@@ -18,6 +17,8 @@ from pancan.settings import Settings
 def manifest_from(entries: Sequence[Mapping[str, Any]]) -> Manifest:
     manifest = manifest_of(list(entries))
     for name, data in manifest.objects.items():
+        from anndata import AnnData  # slow to import, and a list of files has no need of it
+
         if not isinstance(data, AnnData):
             advice = (
                 "Give a file as `path`."
@@ -41,6 +42,7 @@ def clinical_file(given: str | Path | pd.DataFrame | None) -> Iterator[Path | No
         yield None if given is None else Path(given)
         return
     only_counts = given.index.name is None and given.index.dtype.kind in "iu"
-    with scratch_folder() as folder:
-        given.to_csv(folder / "clinical.csv", index=not only_counts, index_label=given.index.name or "id")
-        yield folder / "clinical.csv"
+    with TemporaryDirectory(prefix="pancan-") as folder:
+        file = Path(folder) / "clinical.csv"
+        given.to_csv(file, index=not only_counts, index_label=given.index.name or "id")
+        yield file

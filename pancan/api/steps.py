@@ -20,9 +20,10 @@ from pancan.markers.lists import GeneLists
 from pancan.markers.result import Markers
 from pancan.markers.selection import select_markers
 from pancan.questions.asking import Asking
-from pancan.questions.result import Answers
+from pancan.questions.checking import check_questions
+from pancan.questions.result import Answers, question_notes
 from pancan.questions.settings import Question
-from pancan.questions.stage import answer_questions, check_questions, question_notes
+from pancan.questions.stage import answer_questions
 from pancan.runs.annotated import AnnotatedCells
 from pancan.settings import Settings
 

@@ -37,10 +37,10 @@ def _run_options(command: Callable[..., None]) -> Callable[..., None]:
 @_run_options
 def run(manifest: Path, out: Path, config: Path | None, scheduler: str | None, **overrides: Any) -> None:
     """Turn the datasets of a manifest into a candidate report."""
-    from pancan import api
+    from pancan.api import job
     from pancan.settings import load_settings
 
-    _close(api.run(manifest, out, load_settings(config, **overrides), scheduler=scheduler), out)
+    _close(job.run(manifest, out, load_settings(config, **overrides), scheduler=scheduler), out)
 
 
 @click.command()
@@ -48,10 +48,10 @@ def run(manifest: Path, out: Path, config: Path | None, scheduler: str | None, *
 @_run_options
 def demo(out: Path, config: Path | None, scheduler: str | None, **overrides: Any) -> None:
     """Do the whole job, offline, on a simulated cohort."""
-    from pancan import api
+    from pancan.api.demo import run_demo
     from pancan.settings import load_settings
 
-    _close(api.run_demo(out, load_settings(config, **overrides), scheduler=scheduler), out)
+    _close(run_demo(out, load_settings(config, **overrides), scheduler=scheduler), out)
 
 
 @click.command("example-data")

@@ -11,9 +11,9 @@ import pandas as pd
 from pancan.contrast.comparison import Comparison, pseudobulks
 from pancan.contrast.design import Design, choose_design
 from pancan.contrast.levels import Levels, log_levels
-from pancan.contrast.model import benjamini_hochberg
 from pancan.contrast.profile import Profile
 from pancan.contrast.testing import TWOFOLD, Test, build_model, prepare_test, shuffled_null
+from pancan.core.fdr import benjamini_hochberg
 from pancan.core.grouping import mean_by, mean_rows, ratio, weighted_mean
 
 AGREEING = 0.5  # log2, or 1.4-fold: a patient or study agrees where its own change is at least this

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
-from scipy.stats import false_discovery_control
 
 from pancan.contrast.design import MIN_PATIENTS
 from pancan.contrast.moderation import moderate
@@ -115,11 +114,3 @@ class BlockedModel:
 
     def _product(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.einsum("pg,pg,pg->g", self._weights, first, second)
-
-
-def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
-    """Over the genes that have a p-value."""
-    tested = ~np.isnan(p)
-    fdr = np.full(len(p), np.nan)
-    fdr[tested] = false_discovery_control(p[tested])
-    return fdr

@@ -8,8 +8,9 @@ import pandas as pd
 from pancan.contrast.comparison import Comparison
 from pancan.contrast.design import Design
 from pancan.contrast.levels import Levels
-from pancan.contrast.model import BlockedModel, Estimate, benjamini_hochberg
+from pancan.contrast.model import BlockedModel, Estimate
 from pancan.contrast.profile import Profile, patient_weights
+from pancan.core.fdr import benjamini_hochberg
 from pancan.core.grouping import weighted_mean
 
 TWOFOLD = 1.0  # log2

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,6 +19,7 @@ STORE = "pancan-store"
 @dataclass(frozen=True)
 class OutputFolder:
     path: Path
+    _checksums: dict[tuple[object, ...], str] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def store(self) -> Path:
@@ -47,11 +48,11 @@ class OutputFolder:
             lambda path: self._is_own(path.relative_to(self.path).as_posix(), ledger),
         )
 
-    def publish(self, staged: Path, last: Sequence[str] = (), added_to: Sequence[str] = ()) -> None:
+    def publish(self, staged: Path, last: Sequence[str] = (), added_to: Sequence[str] = ()) -> dict[str, str]:
         """Put the staged files and folders in the place of pancan's earlier ones of the same names.
 
         All old files go before a new one arrives. Those named in `last` go first, and arrive last.
-        The folders named in `added_to` keep their other files.
+        The folders named in `added_to` keep their other files. Returns the new files' checksums.
         """
 
         def arrival(name: str) -> int:
@@ -70,11 +71,20 @@ class OutputFolder:
             (self.path / name).parent.mkdir(exist_ok=True)
             (staged / name).replace(self.path / name)
         self._write_ledger({name: digests for name, digests in ledger.items() if name not in old} | new)
+        return {name: checksum for name, (checksum,) in new.items()}
+
+    def checksum(self, name: str) -> str:
+        """Of a file in the folder. It is read again only if it was touched since the last call."""
+        status = (self.path / name).stat()
+        state = name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if state not in self._checksums:
+            self._checksums[state] = file_digest(self.path / name)
+        return self._checksums[state]
 
     def _is_own(self, name: str, ledger: dict[str, list[str]]) -> bool:
         target = self.path / name
         inside = target.resolve().is_relative_to(self.path.resolve())
-        return name in ledger and inside and target.is_file() and file_digest(target) in ledger[name]
+        return name in ledger and inside and target.is_file() and self.checksum(name) in ledger[name]
 
     def _ledger(self) -> dict[str, list[str]]:
         """The checksums of the files that pancan published here."""

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from pancan.core.files import file_digest
 from pancan.errors import InputError, suggest
 
 if TYPE_CHECKING:
@@ -67,3 +69,18 @@ def _as_input_error(source: object) -> Iterator[None]:
             for problem in error.errors()
         )
         raise InputError("\n".join(": ".join(filter(None, parts)) for parts in problems)) from None
+
+
+def file_checksums(settings: Options) -> dict[str, str]:
+    """Of every file that the settings point to."""
+    if missing := [str(path) for path in _named_files(settings) if not path.is_file()]:
+        raise InputError(f"The settings name files that do not exist: {', '.join(missing)}.")
+    return {str(path): file_digest(path) for path in _named_files(settings)}
+
+
+def _named_files(value: Any) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, Options | tuple):
+        for item in dict(value).values() if isinstance(value, Options) else value:
+            yield from _named_files(item)

@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeVar
 
 import pyarrow
@@ -18,12 +19,15 @@ from pancan.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_RECOUNT_SECONDS = 0.5  # a worker that joins during a long task gets work after this at the latest
+
 
 @dataclass(frozen=True)
 class Workers:
-    executor: Executor
-    slots: int
+    local: Executor
+    threads: int
     second_process: Submit | None = None  # None where only one local core may be used
+    cluster: Any = None  # a Dask client
 
     def aside(self, task: Callable[[], Result], *, holds_interpreter: bool = False) -> Future[Result]:
         """Runs one task on this machine beside the caller, or first, where only one core may be used.
@@ -48,16 +52,33 @@ class Workers:
 
         A task must be picklable and safe to run twice: a cluster repeats the work of a lost worker.
         """
-        return progress(self._in_order(task, items), description, total=len(items))
+        if self.cluster is None:
+            results = self.in_threads(task, items)
+        else:
+            results = _in_order(self.cluster.get_executor(pure=False), self._cluster_slots, task, items)
+        return progress(results, description, total=len(items))
 
-    def _in_order(self, task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-        # Only a few tasks run ahead of the consumer, so waiting results cannot fill the memory.
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(self.executor.submit(task, item))
-            if len(pending) > 2 * self.slots:
-                yield pending.popleft().result()
-        while pending:
+    def in_threads(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`, but always in this process, for tasks on its memory. A task must not call either."""
+        return _in_order(self.local, lambda: self.threads, task, items)
+
+    def _cluster_slots(self) -> int:
+        """Asked for again and again, since workers come and go. Tasks should be waiting for the first."""
+        return max(sum(self.cluster.nthreads().values()), 2)
+
+
+def _in_order(
+    executor: Executor, count_slots: Callable[[], int], task: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Only a few tasks for each slot run ahead of the consumer, so waiting results cannot fill the memory."""
+    waiting = iter(items)
+    pending: deque[Future[Result]] = deque()
+    while True:
+        room = max(2 * count_slots() + 1 - len(pending), 0)
+        pending.extend(executor.submit(task, item) for item in islice(waiting, room))
+        if not pending:
+            return
+        if wait([pending[0]], _RECOUNT_SECONDS).done:
             yield pending.popleft().result()
 
 
@@ -74,12 +95,9 @@ def start_workers(threads: int | None = None, scheduler: str | None = None) -> I
         stack.enter_context(threadpool_limits(1))
         stack.callback(pyarrow.set_cpu_count, pyarrow.cpu_count())
         pyarrow.set_cpu_count(threads)
-        if scheduler is None:
-            executor, slots = stack.enter_context(ThreadPoolExecutor(threads)), threads
-        else:
-            client = stack.enter_context(_connect(scheduler))
-            executor, slots = client.get_executor(pure=False), max(sum(client.nthreads().values()), 2)
-        yield Workers(executor, slots, stack.enter_context(second_process()) if threads > 1 else None)
+        cluster = None if scheduler is None else stack.enter_context(_connect(scheduler))
+        local = stack.enter_context(ThreadPoolExecutor(threads))
+        yield Workers(local, threads, stack.enter_context(second_process()) if threads > 1 else None, cluster)
 
 
 def _connect(scheduler: str) -> Any:

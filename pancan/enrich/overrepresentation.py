@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 from scipy.special import gammaln
-from scipy.stats import false_discovery_control
 
+from pancan.core.fdr import benjamini_hochberg
 from pancan.enrich.gene_sets import NAMESPACES, GeneSets
 
 
@@ -41,7 +41,7 @@ def overrepresentation(
         fold=fold,
         direction=np.where(enriched, "enriched", "depleted"),
         p=np.where(enriched, at_least, at_most),
-        fdr=np.where(enriched, false_discovery_control(at_least), false_discovery_control(at_most)),
+        fdr=np.where(enriched, benjamini_hochberg(at_least), benjamini_hochberg(at_most)),
     )
 
 

@@ -1,8 +1,8 @@
 """The recurrent programs of malignant cells that a run's candidates belong to."""
 
 import pandas as pd
-from scipy.stats import false_discovery_control
 
+from pancan.core.fdr import benjamini_hochberg
 from pancan.enrich.lists import candidate_lists
 from pancan.enrich.overrepresentation import hypergeometric_tails
 from pancan.markers.result import Markers
@@ -29,7 +29,7 @@ def program_table(markers: Markers, members: pd.DataFrame) -> pd.DataFrame:
             scope=each.scope,
             fold=table["overlap"] / table["size"] * total / drawn,
             p=p,
-            fdr=false_discovery_control(p),
+            fdr=benjamini_hochberg(p),
             genes=hits.agg(lambda genes: "|".join(sorted(genes))),
         )
         tables.append(table[table["overlap"] > 0].sort_values("p", kind="stable").reset_index())

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, norm
+from scipy.special import ndtri
 
+from pancan.core.fdr import benjamini_hochberg
 from pancan.enrich.gene_sets import GeneSets, gene_mask, row_members
 from pancan.reference.genes import gene_table
 
@@ -25,7 +26,7 @@ def ranked_enrichment(ranking: pd.Series, collections: Mapping[str, GeneSets], *
     if sets.empty or ranking.nunique() < 2:
         return pd.DataFrame(columns=COLUMNS)
     table = sets.join(_run_fgsea(normal_scores(ranking, seed), sets, seed))
-    fdr = table.groupby("collection")["p"].transform(false_discovery_control)
+    fdr = table.groupby("collection")["p"].transform(benjamini_hochberg)
     table = table.assign(fdr=fdr, weakness=-table["nes"].abs())
     return table.sort_values(["collection", "p", "weakness", "set_id"], ignore_index=True)[COLUMNS]
 
@@ -38,7 +39,7 @@ def normal_scores(ranking: pd.Series, seed: int) -> pd.Series:
     """
     shuffled = ranking.sort_index().sample(frac=1, random_state=seed)
     genes = shuffled.sort_values(ascending=False, kind="stable").index
-    return pd.Series(norm.isf((np.arange(len(genes)) + 0.5) / len(genes)), index=genes)
+    return pd.Series(-ndtri((np.arange(len(genes)) + 0.5) / len(genes)), index=genes)
 
 
 def _testable_sets(ranking: pd.Series, collections: Mapping[str, GeneSets]) -> pd.DataFrame:

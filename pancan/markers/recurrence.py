@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import PAN_CANCER
-from pancan.contrast.model import benjamini_hochberg
 from pancan.contrast.testing import TWOFOLD
+from pancan.core.fdr import benjamini_hochberg
 from pancan.core.grouping import mean_rows
 from pancan.markers.score import pan_cancer_scores, required_cancers
 from pancan.markers.tiers import MODERATE, STRONG, TIERS, grade

@@ -9,23 +9,19 @@ import pandas as pd
 from pancan.annotate.result import Annotation
 from pancan.cluster.result import Clustering
 from pancan.cohort.result import Cohort
-from pancan.cohort.vocabulary import fold
 from pancan.contrast.profile import Profile
 from pancan.core.workers import Workers
 from pancan.enrich.go_table import go_table
 from pancan.enrich.ontology import load_ontology
 from pancan.enrich.settings import EnrichSettings
-from pancan.errors import InputError, suggest
 from pancan.markers.lists import GeneLists
 from pancan.markers.profiles import describe_cells
 from pancan.markers.result import CANDIDATE, EXCLUDED, KNOWN, NOT_SELECTED, Profiles
 from pancan.markers.settings import MarkerSettings
-from pancan.questions.result import Answers
-from pancan.questions.settings import Question
+from pancan.questions.result import UNANSWERED, Answers
 from pancan.questions.traits import Traits
 
 SUBJECT = "the population"  # among the cell types
-UNANSWERED = "This cannot be estimated:"
 
 
 @dataclass(frozen=True)
@@ -76,16 +72,6 @@ class Asking:
             if len(patients)
         ]
         return pd.concat(tables).dropna()
-
-
-def named_cancers(question: Question, cohort: Cohort) -> list[str]:
-    cancers = list(cohort.cells["cancer"].unique())
-    wanted = [name for name in cancers if question.cancer is None or fold(name) == fold(question.cancer)]
-    if not wanted:
-        raise InputError(
-            f"cancer: the cohort has no '{question.cancer}'. {suggest(question.cancer or '', cancers)}"
-        )
-    return wanted
 
 
 def unanswered(reason: str) -> Answers:

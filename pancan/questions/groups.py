@@ -12,7 +12,8 @@ from pancan.contrast.profile import Profile
 from pancan.contrast.sums import Grouping, profile_cells
 from pancan.core.wording import some_in_words
 from pancan.questions import wording
-from pancan.questions.asking import Asking, named_cancers, unanswered
+from pancan.questions.asking import Asking, unanswered
+from pancan.questions.checking import named_cancers
 from pancan.questions.confounding import confounders, inseparable
 from pancan.questions.group_genes import gene_table
 from pancan.questions.populations import Population

@@ -8,6 +8,7 @@ import pandas as pd
 from pancan.markers.result import EXCLUDED
 
 CASE, REFERENCE = "case", "reference"
+UNANSWERED = "This cannot be estimated:"
 RISES_SHOWN, FALLS_SHOWN = 20, 10
 GENE_COLUMNS = [
     *("question", "scope", "rank", "gene", "fate", "log2fc", "log2fc_low", "log2fc_high", "p", "fdr"),
@@ -76,3 +77,12 @@ def leading(genes: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     eligible = genes[genes["fate"] != EXCLUDED]
     falls = eligible[(eligible["log2fc"] < 0) & eligible["score"].isna()]
     return eligible[eligible["log2fc"] > 0].head(RISES_SHOWN), falls[::-1].head(FALLS_SHOWN)
+
+
+def question_notes(answers: Answers) -> list[str]:
+    """What could not be answered, or only with a confounder."""
+    notes = []
+    for row in answers.designs.itertuples():
+        if row.design.startswith(UNANSWERED) or row.confounded:
+            notes.append(f"Question '{row.question}', {row.scope}: {row.caution or row.design}")
+    return notes

@@ -5,9 +5,10 @@ import pandas as pd
 
 from pancan.contrast.comparison import Comparison, pseudobulks
 from pancan.contrast.design import choose_design
-from pancan.contrast.model import BlockedModel, benjamini_hochberg
+from pancan.contrast.model import BlockedModel
 from pancan.contrast.profile import Profile
 from pancan.contrast.testing import covariate_columns
+from pancan.core.fdr import benjamini_hochberg
 
 LEAST_CELLS = 20  # of a population, over both groups
 

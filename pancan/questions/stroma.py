@@ -21,7 +21,8 @@ from pancan.markers.sources import main_sources
 from pancan.markers.tiers import TIERS
 from pancan.markers.weighing import Weighed, Weigher
 from pancan.questions import wording
-from pancan.questions.asking import SUBJECT, Asking, named_cancers, unanswered
+from pancan.questions.asking import SUBJECT, Asking, unanswered
+from pancan.questions.checking import named_cancers
 from pancan.questions.populations import Population
 from pancan.questions.result import Answers, leading
 from pancan.questions.settings import Question

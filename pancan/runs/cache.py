@@ -1,26 +1,41 @@
 """Finished stages, each in a folder named after everything that its result depends on."""
 
-import functools
+import inspect
 import json
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
-from hashlib import sha256
 from pathlib import Path
-from typing import TypeVar
+from threading import Lock
+from typing import Any, Generic
 from uuid import uuid4
 
-from pydantic_core import to_jsonable_python
-
 from pancan.core.progress import console
-from pancan.runs.provenance import code_digest
-from pancan.runs.records import load_record, save_record, stage_name
-
-Record = TypeVar("Record")
+from pancan.runs.code import code_digest, function_digest
+from pancan.runs.format import stage_format
+from pancan.runs.keys import Described, key_of
+from pancan.runs.records import Record, load_record, save_record, stage_name
 
 _INVENTORY = "inventory.json"
+
+
+class Stage(Generic[Record]):
+    """A result that is saved already, or is made when it is first asked for."""
+
+    def __init__(self, kind: type[Record], folder: Path, build: Callable[[], None] | None) -> None:
+        self.folder, self.is_saved = folder, build is None
+        self._kind, self._build, self._lock = kind, build, Lock()
+        self._record: Record | None = None
+
+    def result(self) -> Record:
+        """Always as read from the folder, so that a first run and a rerun go on from the same values."""
+        with self._lock:
+            if self._record is None:
+                if self._build:
+                    self._build()
+                self._record = load_record(self._kind, self.folder)
+            return self._record
 
 
 class StageCache:
@@ -31,51 +46,55 @@ class StageCache:
         self.used: dict[str, str] = {}
         self.seconds: dict[str, float] = {}
         self.reused: list[str] = []
+        self._needed: set[Path] = set()
         root.mkdir(exist_ok=True)
         for leftover in root.glob("partial-*"):
             shutil.rmtree(leftover, ignore_errors=True)
 
-    def stage(self, kind: type[Record], inputs: object, build: Callable[[Path], Record]) -> Record:
-        """The saved result if there is one, else that of `build`.
+    def add(
+        self, make: Callable[..., Record], *arguments: Any, part: str = "", rebuild: bool = False
+    ) -> Stage[Record]:
+        """The stage whose result is `make(*arguments)`. Its key covers that call and the code behind it.
 
-        The key covers `inputs`, the code, and the keys of the earlier stages.
+        make: a function of `pancan.runs.stages`. If it has a `folder`, it is given one for further files.
+        arguments: an earlier stage stands for its result, and a `Described` for its value.
+        part: what to call it, where it is one of several that a later stage joins.
+        rebuild: make it even if it is saved.
         """
-        return self._obtain(kind, self._folder(kind, inputs), build)
+        signature = inspect.signature(make)
+        kind, name = signature.return_annotation, stage_name(signature.return_annotation)
+        described = [each.folder.name if isinstance(each, Stage) else each for each in arguments]
+        saving = stage_format(name), code_digest("pancan.runs.records")
+        folder = self.root / f"{name}-{key_of(described, function_digest(make), saving)}"
 
-    def begin(
-        self, kind: type[Record], inputs: object, start: Callable[[], Future[Record]]
-    ) -> Callable[[], Record]:
-        """Like `stage`, for work done elsewhere: returns the call that waits for it."""
-        folder = self._folder(kind, inputs)
-        started = functools.cache(start)
-        if not _is_whole(folder):
-            started()
-        return lambda: self._obtain(kind, folder, lambda _: started().result())
+        def build() -> None:
+            values = [_value_of(each) for each in arguments]
+            with self.timed(part or name), self.scratch() as partial:
+                place = {"folder": partial} if "folder" in signature.parameters else {}
+                save_record(make(*values, **place), partial)
+                (partial / _INVENTORY).write_text(json.dumps(_file_sizes(partial)), encoding="utf-8")
+                shutil.rmtree(folder, ignore_errors=True)
+                partial.rename(folder)
 
-    def _folder(self, kind: type, inputs: object) -> Path:
-        described = json.dumps([inputs, self.used, code_digest()], sort_keys=True, default=to_jsonable_python)
-        return self.root / f"{stage_name(kind)}-{sha256(described.encode()).hexdigest()[:16]}"
-
-    def _obtain(self, kind: type[Record], folder: Path, build: Callable[[Path], Record]) -> Record:
-        name = stage_name(kind)
-        with self.timed(name):
-            if _is_whole(folder):
-                self.reused.append(name)
-            else:
-                with self.scratch() as partial:
-                    save_record(build(partial), partial)
-                    (partial / _INVENTORY).write_text(json.dumps(_file_sizes(partial)), encoding="utf-8")
-                    shutil.rmtree(folder, ignore_errors=True)
-                    partial.rename(folder)
+        stage = Stage(kind, folder, build if rebuild or not _is_whole(folder) else None)
+        self._needed.add(folder)
+        if not part:
             self.used[name] = folder.name
-            return load_record(kind, folder)
+        if stage.is_saved:
+            self.note_reuse(part or name)
+            self.reused += [] if part else [name]
+        return stage
+
+    def note_reuse(self, name: str) -> None:
+        self.seconds[name] = 0.0
+        console.print(f"{name:<18} reused")
 
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
         self.seconds[name] = round(time.perf_counter() - start, 2)
-        console.print(f"{name:<19}{'reused' if name in self.reused else f'{self.seconds[name]:.1f} s'}")
+        console.print(f"{name:<18} {self.seconds[name]:.1f} s")
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -87,10 +106,15 @@ class StageCache:
             shutil.rmtree(folder, ignore_errors=True)
 
     def drop_unused(self) -> None:
-        for name, current in self.used.items():
-            for folder in self.root.glob(f"{name}-{'[0-9a-f]' * 16}"):
-                if folder.name != current:
-                    shutil.rmtree(folder)
+        for name in self.used:
+            for folder in set(self.root.glob(f"{name}-{'[0-9a-f]' * 16}")) - self._needed:
+                shutil.rmtree(folder)
+
+
+def _value_of(argument: Any) -> Any:
+    if isinstance(argument, Stage):
+        return argument.result()
+    return argument.value if isinstance(argument, Described) else argument
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

@@ -16,11 +16,11 @@ RUN_FILE, REPORT_FILE = "run.json", "report.html"
 class RunFolder(OutputFolder):
     def publish_run(
         self, staged: Path, provenance: dict[str, Any] | None = None, added_to: Sequence[str] = ()
-    ) -> None:
+    ) -> dict[str, str]:
         """run.json arrives last, so that it is there only beside a whole run."""
         if provenance is not None:
             (staged / RUN_FILE).write_text(json.dumps(provenance, indent=1), encoding="utf-8")
-        self.publish(staged, last=(REPORT_FILE, RUN_FILE), added_to=added_to)
+        return self.publish(staged, last=(REPORT_FILE, RUN_FILE), added_to=added_to)
 
     def provenance(self) -> dict[str, Any]:
         """run.json, which is there only while the folder holds a whole run."""

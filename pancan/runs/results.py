@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pancan.confirm.confirmation import Confirmation
 from pancan.confirm.result import Outside
-from pancan.confirm.targets import surface_targets
 from pancan.core.wording import some_in_words
 from pancan.enrich.result import Enrichment
 from pancan.markers.result import CANDIDATE, Markers
 from pancan.questions.result import Answers
 from pancan.runs.annotated import AnnotatedCells
+
+if TYPE_CHECKING:
+    from pancan.confirm.confirmation import Confirmation
 
 _SCOPES_SHOWN = 6
 
@@ -28,11 +30,15 @@ class Results(AnnotatedCells):
     outside: Outside = field(default_factory=Outside)
 
     @cached_property
-    def confirmation(self) -> Confirmation:
+    def confirmation(self) -> "Confirmation":
+        from pancan.confirm.confirmation import Confirmation  # loading a run should not wait for this
+
         return Confirmation(self.markers, self.outside)
 
     @cached_property
     def targets(self) -> pd.DataFrame:
+        from pancan.confirm.targets import surface_targets
+
         return surface_targets(
             self.markers, self.profiles, self.provenance["settings"]["markers"]["min_cells"]
         )

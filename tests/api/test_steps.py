@@ -75,7 +75,9 @@ def test_a_misspelt_group_is_refused_before_training_and_leaves_no_files(
     adata, design, monkeypatch, tmp_path
 ):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    monkeypatch.setattr("pancan.pipeline.cell_stages", lambda *_: pytest.fail("it began to train"))
+    monkeypatch.setattr(
+        "pancan.cluster.stage.cluster_cohort", lambda *_, **__: pytest.fail("it began to train")
+    )
     with pytest.raises(InputError, match="Did you mean 'response'"):
         pancan.compare_cells(adata, group_column="responce", case="yes", **design)
     assert not list(tmp_path.glob("pancan-*"))

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from pancan.contrast.model import PATIENT_VARIANCE, BlockedModel, benjamini_hochberg
+from pancan.contrast.model import PATIENT_VARIANCE, BlockedModel
 from pancan.contrast.moderation import moderate
+from pancan.core.fdr import benjamini_hochberg
 
 
 def unweighted(levels, blocks):

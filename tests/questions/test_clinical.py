@@ -3,8 +3,8 @@
 import pytest
 
 from pancan.errors import InputError
+from pancan.questions.checking import check_questions
 from pancan.questions.settings import Question
-from pancan.questions.stage import check_questions
 
 QUESTION = Question(name="q", group_column="Best response", case="CR")
 

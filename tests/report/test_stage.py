@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pandas as pd
 from PIL import Image
 
-from pancan.api import run
+from pancan import run
 from pancan.demo.simulate import write_cohort
 from pancan.runs.loading import load_results
 

@@ -1,31 +1,35 @@
 from dataclasses import fields
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from pancan.annotate.result import Annotation
 from pancan.enrich.result import RankedEnrichment
+from pancan.enrich.settings import EnrichSettings
 from pancan.runs.cache import StageCache
+from pancan.runs.keys import Described, key_of
 
 
-def first_stage(_):
-    return Annotation(*[pd.DataFrame({"values": [0, 1, 2]})] * len(fields(Annotation)))
+def labelled(label) -> Annotation:
+    return Annotation(*[pd.DataFrame({"label": [label]})] * len(fields(Annotation)))
 
 
-def reused(root, first="a", second="b"):
+def described(earlier, ending) -> RankedEnrichment:
+    return RankedEnrichment(pd.DataFrame(), (earlier.cells["label"][0] if earlier else "") + ending)
+
+
+def reused(root, first="a", second="b", *, depends=True, **options):
     cache = StageCache(root)
-    assert cache.stage(Annotation, first, first_stage).cells["values"].tolist() == [0, 1, 2]
-    assert (
-        cache.stage(
-            RankedEnrichment, second, lambda _: RankedEnrichment(pd.DataFrame(), first + second)
-        ).description
-        == first + second
-    )
+    earlier = cache.add(labelled, first, **options)
+    later = cache.add(described, earlier if depends else None, Described(second, second))
+    assert earlier.result().cells["label"].tolist() == [first]
+    assert later.result().description == first * depends + second
     cache.drop_unused()
     return cache.reused
 
 
-def test_a_change_repeats_its_stage_and_all_later_ones(tmp_path):
+def test_a_change_repeats_its_stage_and_those_that_use_it(tmp_path):
     assert reused(tmp_path) == []
     assert reused(tmp_path) == ["annotation", "ranked_enrichment"]
     assert reused(tmp_path, second="c") == ["annotation"]
@@ -33,17 +37,37 @@ def test_a_change_repeats_its_stage_and_all_later_ones(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+def test_a_change_leaves_a_later_stage_that_does_not_use_it(tmp_path):
+    reused(tmp_path, depends=False)
+    assert reused(tmp_path, first="z", depends=False) == ["ranked_enrichment"]
+
+
 def test_a_truncated_stage_is_built_again(tmp_path):
     reused(tmp_path)
     next(tmp_path.glob("annotation-*/cells.parquet")).write_bytes(b"")
-    assert "annotation" not in reused(tmp_path)
+    assert reused(tmp_path) == ["ranked_enrichment"]
+    assert reused(tmp_path, rebuild=True) == ["ranked_enrichment"]
 
 
 def test_a_failed_stage_leaves_nothing(tmp_path):
-    def failing(folder):
+    def failing(*, folder) -> Annotation:
         (folder / "half").write_text("written")
         raise OSError("disk full")
 
     with pytest.raises(OSError, match="disk full"):
-        StageCache(tmp_path).stage(Annotation, "a", failing)
+        StageCache(tmp_path).add(failing).result()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_settings_are_keyed_by_the_content_of_their_files(tmp_path):
+    settings, keys = EnrichSettings(gmt=tmp_path / "sets.gmt"), set()
+    for genes in ("TP53", "EGFR", "TP53"):
+        settings.gmt[0].write_text(f"set\t\t{genes}")
+        keys.add(key_of(settings))
+    assert len(keys) == 2
+
+
+@pytest.mark.parametrize("argument", [Path("clinical.csv"), pd.Series([1]), object()])
+def test_an_argument_whose_content_the_key_would_miss_is_refused(argument):
+    with pytest.raises(TypeError, match="No key"):
+        key_of(argument)

@@ -6,7 +6,8 @@ import pandas as pd
 from pancan.cohort.result import TUMOUR
 from pancan.confirm import verdicts
 from pancan.contrast.design import MIN_PATIENTS, choose_design
-from pancan.contrast.model import BlockedModel, benjamini_hochberg
+from pancan.contrast.model import BlockedModel
+from pancan.core.fdr import benjamini_hochberg
 from pancan.core.grouping import ratio
 
 

@@ -9,7 +9,7 @@ from pancan.confirm import verdicts
 from pancan.confirm.bulk.against_normal import Untestable
 from pancan.confirm.bulk.cox import fit_cox
 from pancan.confirm.bulk.fields import as_numbers
-from pancan.contrast.model import benjamini_hochberg
+from pancan.core.fdr import benjamini_hochberg
 from pancan.errors import InputError
 
 FEWEST_EVENTS = 10

@@ -13,7 +13,7 @@ from pancan.confirm import verdicts
 from pancan.confirm.matching import public_cohorts
 from pancan.confirm.public.atlas_file import LEVELS, read_staining
 from pancan.confirm.result import ATLAS, STAINING, SURVIVAL, TCGA, TUMOUR_VS_NORMAL, findings_table
-from pancan.contrast.model import benjamini_hochberg
+from pancan.core.fdr import benjamini_hochberg
 from pancan.core.files import open_bytes
 from pancan.readers.r.values import RValue
 from pancan.reference.genes import gene_table
