@@ -11,8 +11,9 @@ from scipy import sparse
 
 from pancan.annotate.stage import annotate
 from pancan.cluster.stage import cluster_cohort
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import Manifest
-from pancan.cohort.stage import fingerprint, integrate
+from pancan.cohort.stage import integrate
 from pancan.core.normalising import log_normalise
 from pancan.core.workers import start_workers
 from pancan.markers.evidence import weigh_evidence

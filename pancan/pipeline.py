@@ -12,7 +12,9 @@ from pancan.cluster.result import Clustering
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.notes import with_notes, without_notes
 from pancan.cohort.result import TUMOUR, Cohort
-from pancan.cohort.stage import fingerprint
+from pancan.cohort.fingerprint import fingerprint
+from pancan.cohort.store import DatasetStore
+from pancan.runs.code import code_digest
 from pancan.core.files import file_digest
 from pancan.core.options import file_checksums
 from pancan.core.progress import console
@@ -63,12 +65,13 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
         find_gene(gene)
     folder = RunFolder(out.resolve())
     _refuse_to_replace_inputs(manifest, folder)
+    store = DatasetStore(folder.store / "datasets", code_digest("pancan.cohort.stage"))
     with start_workers(settings.threads, scheduler) as workers:
-        inputs = fingerprint(manifest, workers)
+        inputs = fingerprint(manifest, workers, store.checksums)
         with folder.locked():
             folder.check_replaceable(OUTPUT_FILES)
             cache = StageCache(folder.store)
-            cells = plan_cell_stages(manifest, inputs, settings, cache, workers)
+            cells = plan_cell_stages(manifest, inputs, store, settings, cache, workers)
             genes = _plan_gene_stages(cells, lists, settings, cache, workers)
             asked = _plan_answers(
                 cells, Described(manifest.clinical, clinical), lists, settings, cache, workers
@@ -91,15 +94,16 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
                 with_outside(results, gather_outside(folder)), settings, folder, cache, workers
             )
             cache.drop_unused()
+            store.keep_only(inputs, settings.qc)
             return results
 
 
 def plan_cell_stages(
-    manifest: Manifest, inputs: dict[str, Any], settings: Settings, cache: StageCache, workers: Workers
+    manifest: Manifest, inputs: dict[str, Any], store: DatasetStore, settings: Settings, cache: StageCache, workers: Workers
 ) -> CellStages:
     """`inputs` is the manifest's fingerprint."""
-    sources = Described(manifest, None), Described(inputs, without_notes(inputs))
-    cohort = cache.add(stages.read, *sources, settings.qc, workers)
+    sources = Described(manifest, None), Described(inputs, without_notes(inputs)), Described(store, None)
+    cohort = cache.add(stages.read, *sources, settings.qc, workers, rebuild=not store.holds(inputs, settings.qc))
     clustering = cache.add(stages.cluster, cohort, settings.cluster, settings.seed, workers)
     if not clustering.is_saved and settings.cluster.method != "leiden":
         workers.aside(start_training_process)  # TensorFlow loads while the cells are read

@@ -11,9 +11,10 @@ import yaml
 from scipy import sparse
 from scipy.io import mmwrite
 
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import manifest_of, read_manifest
 from pancan.cohort.settings import QCSettings
-from pancan.cohort.stage import fingerprint, integrate
+from pancan.cohort.stage import integrate
 from pancan.core.workers import start_workers
 from pancan.reference.genes import gene_table
 
@@ -163,6 +164,7 @@ def small_blocks(monkeypatch):
     """Makes a small matrix take every path that a large one does."""
     monkeypatch.setattr("pancan.readers.blocks.BLOCK_ENTRIES", 900)
     monkeypatch.setattr("pancan.readers.blocks.PART_ENTRIES", 1_100)
+    monkeypatch.setattr("pancan.cohort.convert.PIECE_ENTRIES", 500)
     monkeypatch.setattr("pancan.readers.market.CHUNK_BYTES", 5_000)
     monkeypatch.setattr("pancan.readers.text.long.LONG_BATCH_LINES", 1_000)
     monkeypatch.setattr("pancan.readers.text.layout.BATCH_CHARACTERS", 2_000)

@@ -11,7 +11,8 @@ from anndata import AnnData
 
 from pancan import pipeline
 from pancan.api.inputs import manifest_from, settings_from
-from pancan.cohort.stage import fingerprint
+from pancan.cohort.fingerprint import fingerprint
+from pancan.cohort.store import DatasetStore
 from pancan.core.options import file_checksums
 from pancan.core.workers import start_workers
 from pancan.errors import InputError
@@ -58,8 +59,8 @@ def _annotate(
     folder = Path(mkdtemp(prefix="pancan-"))
     try:
         with start_workers(settings.threads) as workers:
-            inputs = fingerprint(manifest, workers)
-            stages = pipeline.plan_cell_stages(manifest, inputs, settings, StageCache(folder), workers)
+            inputs, store = fingerprint(manifest, workers), DatasetStore(folder / "datasets")
+            stages = pipeline.plan_cell_stages(manifest, inputs, store, settings, StageCache(folder), workers)
             cohort = pipeline.read_cohort(stages.cohort, inputs)
             check_questions(questions, cohort, clinical)
             later_stages = stages.clustering.result(), stages.annotation.result(), stages.profiles.result()

@@ -1,23 +1,24 @@
 """The tasks that turn a surveyed dataset into shards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from pancan.cohort.genes import GeneMap
 from pancan.cohort.kinds import check_values, sample_kind, tally_scales, to_linear
 from pancan.cohort.platforms import smallest_steps
-from pancan.cohort.shards import write_shard
+from pancan.cohort.shards import PackedCells, write_shard
 from pancan.cohort.survey import Survey
 from pancan.core.files import blaming
-from pancan.readers.blocks import Block, Part, Slab, plan_blocks, row_sizes
-from pancan.reference.identity import UNMAPPED
+from pancan.readers.blocks import Block, Part, Slab, even_spans, plan_blocks, row_sizes
 
 NOT_STORED = -1
+# Sorting this many entries by gene stays in the processor's cache, at twice the speed of a whole block.
+PIECE_ENTRIES = 400_000
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ class Conversion:
 
 @dataclass(frozen=True)
 class Converted:
-    cells: pd.DataFrame  # for each wanted cell, its measures and its `row` in the shard
+    shard: str  # its path within the store
+    cells: dict[str, np.ndarray]  # for each wanted cell, its measures and its `row` in the shard
     scales: np.ndarray  # from `tally_scales`
 
 
@@ -65,27 +67,36 @@ def convert_block(job: Conversion) -> Converted:
     with blaming(job.source):
         stored = job.block.read()
         stored = stored if job.wanted.all() else stored[job.wanted]
-        check_values(stored.data)
-        by_feature = to_linear(stored, job.kind).T.tocsr()
-    scales = tally_scales(stored)
-    del stored
-    genes, values = job.genes, job.genes.to_genes(by_feature)
-    if not values.data.all():
-        values.eliminate_zeros()
+        rows = Slab(stored.indptr, stored.indices, stored.data, stored.shape[1])
+        spans = even_spans(np.diff(stored.indptr) + 1, PIECE_ENTRIES)
+        packed, measures, scales = zip(
+            *(_convert_piece(rows.rows(*span), job) for span in spans), strict=True
+        )
+    write_shard(packed, job.target)
+    cells = joined(measures)
+    is_stored = cells["genes_detected"] >= job.fewest_genes
+    cells["row"] = np.where(is_stored, np.cumsum(is_stored) - 1, NOT_STORED).astype(np.int32)
+    return Converted(f"{job.target.parent.name}/{job.target.name}", cells, np.sum(scales, axis=0))
+
+
+def joined(tables: Sequence[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+
+
+def _convert_piece(
+    stored: sparse.csr_array, job: Conversion
+) -> tuple[PackedCells, dict[str, np.ndarray], np.ndarray]:
+    check_values(stored.data)
+    mapped = job.genes.to_genes(to_linear(stored, job.kind))
+    values = mapped.values
     total, detected = values.sum(axis=1), np.diff(values.indptr)
-    human = total + _sum_of(by_feature, genes.is_gene & ~genes.is_foreign & (genes.rows == UNMAPPED))
-    is_stored = detected >= job.fewest_genes
-    write_shard(values if is_stored.all() else values[is_stored], job.target)
-    cells = {
+    human = total + mapped.unknown
+    measures = {
         "total": total,
         "step": smallest_steps(values, job.kind),
         "genes_detected": detected.astype(np.int32),
-        "mito_share": _sum_of(by_feature, genes.is_mito) / np.where(human > 0, human, 1),
-        "is_foreign": _sum_of(by_feature, genes.is_foreign) > human,
-        "row": np.where(is_stored, np.cumsum(is_stored) - 1, NOT_STORED).astype(np.int32),
+        "mito_share": mapped.mito / np.where(human > 0, human, 1),
+        "is_foreign": mapped.foreign > human,
     }
-    return Converted(pd.DataFrame(cells), scales)
-
-
-def _sum_of(by_feature: sparse.csr_array, features: np.ndarray) -> np.ndarray:
-    return by_feature[features].sum(axis=0)
+    is_stored = detected >= job.fewest_genes
+    return PackedCells.of(values if is_stored.all() else values[is_stored]), measures, tally_scales(stored)

@@ -10,7 +10,7 @@ from pyarrow import parquet
 from pancan.cohort.annotations import annotation_file
 from pancan.cohort.result import LABELS, MEASURES, Cohort
 from pancan.cohort.sections import image_table
-from pancan.cohort.survey import Survey
+from pancan.cohort.stored import StoredDataset
 
 _FIRST_COLUMNS = [
     *("path", "sha256", "format", "values", "platform", "study", "layer", "cells_read", "cells_kept"),
@@ -18,20 +18,16 @@ _FIRST_COLUMNS = [
 ]
 
 
-def finish_cohort(cohort: Cohort, surveys: Sequence[Survey], passed: pd.Series) -> Cohort:
+def finish_cohort(cohort: Cohort, sources: Sequence[StoredDataset], passed: pd.Series) -> Cohort:
     """`passed` counts each dataset's cells before copies were left out. A dataset with none left goes."""
     cells = cohort.cells.assign(
         **{role: cohort.cells[role].cat.remove_unused_categories() for role in LABELS}
     )
     remains = cohort.datasets.index.isin(cells["dataset"].cat.categories)
     datasets, measured = cohort.datasets[remains], cohort.measured[remains]
-    file_rows = cells.groupby("dataset", observed=True)["file_row"]
+    own_rows, rows_of = cells["own_row"].to_numpy(), cells.groupby("dataset", observed=True).indices
     for number, (name, source) in enumerate(datasets["source"].items()):
-        _save_annotations(cohort, number, surveys[source], file_rows.get_group(name).to_numpy())
-    in_use = set(cohort.placement["shard"].unique())
-    for shard in (cohort.folder / "shards").iterdir():
-        if shard.name not in in_use:
-            shard.unlink()
+        _save_annotations(cohort, number, sources[source], own_rows[rows_of[name]])
     sections = set(cells["section"].cat.categories)
     return replace(
         cohort,
@@ -39,16 +35,16 @@ def finish_cohort(cohort: Cohort, surveys: Sequence[Survey], passed: pd.Series) 
         datasets=_describe(datasets.drop(columns="source"), measured, cells, passed),
         cells=cells[["cell", *LABELS, *MEASURES]],
         images=image_table(
-            image for survey in surveys for image in survey.images if image.section in sections
+            image for source in sources for image in source.images if image.section in sections
         ),
     )
 
 
-def _save_annotations(cohort: Cohort, number: int, survey: Survey, file_rows: np.ndarray) -> None:
-    if (own := parquet.read_table(survey.annotation_file)).num_columns:
+def _save_annotations(cohort: Cohort, number: int, source: StoredDataset, own_rows: np.ndarray) -> None:
+    if (own := source.annotations()).num_columns:
         target = annotation_file(cohort.folder, number)
         target.parent.mkdir(exist_ok=True)
-        parquet.write_table(own.take(np.searchsorted(np.flatnonzero(survey.wanted), file_rows)), target)
+        parquet.write_table(own.take(own_rows), target)
 
 
 def _describe(

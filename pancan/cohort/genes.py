@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from threading import Lock
 
 import numpy as np
@@ -16,11 +16,27 @@ from pancan.reference.identity import UNMAPPED, dates_among, resolve_genes
 
 FEWEST_GENES = 10
 LOWEST_MAPPING_RATE = 0.1
+_SPARE_COLUMNS = 4
+_UNKNOWN, _UNKNOWN_MITO, _FOREIGN, _NO_GENE = range(_SPARE_COLUMNS)
 _ONE_AT_A_TIME = Lock()  # or two threads would both work out the same answer
 _MITOCHONDRIAL = r"(?i)(^|[_|])MT[-._][A-Z]"
 _OTHER_SPECIES = r"ENS[A-Z]{3,4}G\d|^(mm\d+|GRCm\d+)[-_]"
 _MOUSE_SYMBOL = re.compile(r"(?!C[\dXY]+orf)[A-Z]\d*[a-z]|mt-[A-Z][a-z]")
 _MOUSE_ONLY = re.compile(r"\d{4,}[A-Z]\d\dRIK|GM\d{4,}|ZFP\d{3}|OLFR\d+", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class MappedCells:
+    """values: cells by the reference's genes, sorted, with the features of one gene summed.
+
+    The others are each cell's sum over: human genes that the reference lacks; mitochondrial genes, in the
+    reference or not; and genes of another species.
+    """
+
+    values: sparse.csr_array
+    unknown: np.ndarray
+    mito: np.ndarray
+    foreign: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -33,7 +49,7 @@ class GeneMap:
     is_foreign: np.ndarray  # of another species, as in a xenograft
     notes: tuple[str, ...]
 
-    @property
+    @cached_property
     def measured(self) -> np.ndarray:
         return np.bincount(self.rows[self.rows != UNMAPPED], minlength=len(gene_table())) > 0
 
@@ -41,16 +57,33 @@ class GeneMap:
     def mapping_rate(self) -> float:
         return float(np.mean(self.rows[self.is_gene & ~self.is_foreign] != UNMAPPED))
 
-    def to_genes(self, by_feature: sparse.csr_array) -> sparse.csr_array:
-        """From features by cells to cells by genes, sorted, with the features of one gene summed."""
-        mapped = np.flatnonzero(self.rows != UNMAPPED)
-        in_order = by_feature[mapped[np.argsort(self.rows[mapped], kind="stable")]]
-        firsts = np.searchsorted(np.sort(self.rows[mapped]), np.arange(len(gene_table()) + 1))
-        shape = (by_feature.shape[1], len(gene_table()))
-        cells = sparse.csc_array((in_order.data, in_order.indices, in_order.indptr[firsts]), shape).tocsr()
-        cells.has_sorted_indices = True
-        cells.sum_duplicates()
-        return cells
+    def to_genes(self, cells: sparse.csr_array) -> MappedCells:
+        """`cells` is by feature. Turning it over and back sorts it, faster than sorting each cell does."""
+        genes = len(gene_table())
+        arrays = cells.data, self._columns.take(cells.indices), cells.indptr
+        by_column = sparse.csr_array(arrays, (cells.shape[0], genes + _SPARE_COLUMNS)).tocsc()
+
+        def sum_of(*columns: int) -> np.ndarray:
+            return by_column[:, list(columns)].sum(axis=1)
+
+        unknown = sum_of(genes + _UNKNOWN, genes + _UNKNOWN_MITO)
+        mito = sum_of(*np.flatnonzero(_mitochondrial_genes()), genes + _UNKNOWN_MITO)
+        foreign = sum_of(genes + _FOREIGN)
+        by_column.resize(cells.shape[0], genes)
+        values = by_column.tocsr()
+        values.has_sorted_indices = True
+        values.sum_duplicates()
+        if not values.data.all():
+            values.eliminate_zeros()
+        return MappedCells(values, unknown, mito, foreign)
+
+    @cached_property
+    def _columns(self) -> np.ndarray:
+        """Each feature's gene, or else one of the spare columns after the genes."""
+        spare = np.select(
+            [~self.is_gene, self.is_foreign, self.is_mito], [_NO_GENE, _FOREIGN, _UNKNOWN_MITO], _UNKNOWN
+        )
+        return np.where(self.rows == UNMAPPED, len(gene_table()) + spare, self.rows).astype(np.int32)
 
 
 def map_features(features: pd.DataFrame) -> GeneMap:

@@ -8,50 +8,47 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pancan.cohort.checksums import Checksums
 from pancan.cohort.entry import Dataset
 from pancan.cohort.finding import find_matrix
-from pancan.core.files import blaming, file_digest, require_file
+from pancan.core.files import blaming, require_file
 from pancan.errors import InputError
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 
-def downloaded(entry: Dataset) -> Dataset:
-    """The entry with a local file in place of each address."""
-    if not (entry.url or entry.metadata_url):
+def downloaded(entry: Dataset, checksums: Checksums | None = None) -> Dataset:
+    """The entry with a local file for each address. One that has its files already is left as it is."""
+    addresses = {"path": (entry.url, entry.sha256), "metadata": (entry.metadata_url, entry.metadata_sha256)}
+    lacking = {
+        name: address for name, address in addresses.items() if address[0] and not getattr(entry, name)
+    }
+    if not lacking:
         return entry
     from pancan.core.downloads import fetch
 
-    addresses = {"path": (entry.url, entry.sha256), "metadata": (entry.metadata_url, entry.metadata_sha256)}
+    checksum = (checksums or Checksums()).current
     return entry.model_copy(
-        update={name: fetch(url, sha256) for name, (url, sha256) in addresses.items() if url}
+        update={name: fetch(str(url), sha256, checksum) for name, (url, sha256) in lacking.items()}
     )
 
 
-def matrix_files(entry: Dataset) -> list[Path]:
-    if entry.path is None:
-        return []
-    with blaming(entry.path):
-        return find_matrix(entry.path, entry.member).files()
+def input_files(entry: Dataset) -> tuple[list[Path], list[Path]]:
+    """Those of its matrix, and those of its annotations, positions and pictures.
 
-
-def metadata_files(entry: Dataset) -> list[Path]:
-    """Annotations, positions and pictures. A table within an archive is covered by the archive's checksum."""
-    beside = [
-        file.with_name(entry.metadata_member) for file in matrix_files(entry)[:1] if entry.metadata_member
-    ]
-    with blaming(entry.origin):
-        positions = find_matrix(entry.path, entry.member).side_files() if entry.path else []
-    if entry.metadata is None:
-        return [*filter(Path.is_file, beside), *positions]
-    require_file(entry.metadata)
-    return [entry.metadata, *positions]
-
-
-def file_checksum(path: Path) -> str:
-    with blaming(path):
-        return file_digest(path)
+    A table within an archive is covered by the archive's checksum.
+    """
+    matrix, positions = [], []
+    if entry.path:
+        with blaming(entry.path):
+            found = find_matrix(entry.path, entry.member)
+            matrix, positions = found.files(), found.side_files()
+    if entry.metadata:
+        require_file(entry.metadata)
+        return matrix, [entry.metadata, *positions]
+    beside = [file.with_name(entry.metadata_member) for file in matrix[:1] if entry.metadata_member]
+    return matrix, [*filter(Path.is_file, beside), *positions]
 
 
 def checked_checksum(entry: Dataset, checksums: list[str]) -> str:

@@ -4,39 +4,48 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
-from pyarrow import parquet
+import pyarrow as pa
+from pyarrow import feather
 
-from pancan.cohort.convert import Conversion, Converted, Plan
-from pancan.cohort.labels import as_labels, constant
-from pancan.cohort.platforms import infer_platforms
+from pancan.cohort.convert import Converted, Plan, joined
+from pancan.cohort.labels import arrow_labels, constant
+from pancan.cohort.platforms import PLATFORM_LABELS, infer_platforms
 from pancan.cohort.qc import judge_cells
-from pancan.cohort.result import LABELS
 from pancan.cohort.settings import QCSettings
 from pancan.cohort.survey import Survey
 from pancan.errors import InputError
 
 
 def keep_cells(
-    survey: Survey, plan: Plan, done: list[tuple[Conversion, Converted]], settings: QCSettings
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The cells that pass, each with its `file_row`, and what `Cohort.datasets` says of the reading."""
-    _require_one_scale(survey, np.sum([converted.scales for _, converted in done], axis=0))
-    cells = stacked(
-        [result.cells.assign(shard=constant(job.target.name, len(result.cells))) for job, result in done]
-    )
-    verdict = judge_cells(cells, settings, int(survey.genes.measured.sum()))
+    survey: Survey, plan: Plan, blocks: list[Converted], settings: QCSettings
+) -> tuple[pa.Table, dict[str, Any]]:
+    """The cells that pass, and what `Cohort.datasets` says of the reading.
+
+    A cell has its `file_row` among all of the file's cells, and its `own_row` among the wanted ones.
+    """
+    _require_one_scale(survey, np.sum([block.scales for block in blocks], axis=0))
+    cells = pd.DataFrame(joined([block.cells for block in blocks]))
+    verdict = judge_cells(cells, settings, int(survey.measured.sum()))
     if not verdict.kept.any():
         raise InputError(
             f"{survey.entry.origin}: none of its {len(cells):,} cells passes QC. The best has "
             f"{cells['genes_detected'].max():,} genes, and {verdict.figures['min_genes']:,} are needed."
         )
-    labels = parquet.read_table(survey.label_file).filter(verdict.kept).to_pandas(ignore_metadata=True)
-    kept = pd.concat([labels, cells[verdict.kept].reset_index(drop=True)], axis=1)
-    kept["dataset"] = constant(survey.entry.name, len(kept))
-    kept["file_row"] = np.flatnonzero(survey.wanted)[verdict.kept].astype(np.int32)
-    kept["platform"] = as_labels(kept["platform"].astype(object).fillna(infer_platforms(kept, plan.kind)))
-    return kept, {
+    rows = np.flatnonzero(verdict.kept).astype(np.int32)
+    labels, kept = feather.read_table(survey.label_file, use_threads=False).take(rows), cells.iloc[rows]
+    shards = np.repeat(np.arange(len(blocks)), [len(block.cells["row"]) for block in blocks])
+    columns = {
+        **dict(zip(labels.column_names, labels.columns, strict=True)),
+        **{name: kept[name].to_numpy() for name in ("total", "genes_detected", "mito_share", "row")},
+        "shard": arrow_labels(pd.Categorical.from_codes(shards[rows], [block.shard for block in blocks])),
+        "dataset": arrow_labels(constant(survey.entry.name, len(rows))),
+        "file_row": np.flatnonzero(survey.wanted)[rows].astype(np.int32),
+        "own_row": rows,
+    }
+    if labels["platform"].null_count:
+        given = labels.select(PLATFORM_LABELS).to_pandas(use_threads=False)
+        columns["platform"] = arrow_labels(infer_platforms(given, kept, plan.kind))
+    return pa.table(columns), {
         "format": survey.format,
         "values": plan.kind,
         "layer": survey.layer,
@@ -46,17 +55,6 @@ def keep_cells(
         **verdict.figures,
         "removed_by_manifest": int((~survey.wanted).sum()),
     }
-
-
-def stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Like `pd.concat`, but labels stay categorical."""
-
-    def stack(columns: list[pd.Series]) -> Any:
-        if isinstance(columns[0].dtype, pd.CategoricalDtype) or columns[0].name in LABELS:
-            return union_categoricals([as_labels(column, missing=()) for column in columns])
-        return pd.concat(columns, ignore_index=True)
-
-    return pd.DataFrame({name: stack([table[name] for table in tables]) for name in tables[0]})
 
 
 def _require_one_scale(survey: Survey, scales: np.ndarray) -> None:

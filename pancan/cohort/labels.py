@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pancan.cohort.entry import Dataset
 from pancan.cohort.manifest import raise_all
@@ -99,7 +100,7 @@ def as_labels(column: pd.Series, missing: Collection[str] = MISSING) -> pd.Categ
         raise InputError(
             f"the column '{column.name}' holds lists or the like, not one label for each cell."
         ) from None
-    return _categorical(codes, [text(value) for value in values.tolist()])
+    return labels_from(codes, [text(value) for value in values.tolist()])
 
 
 def known_names(labels: pd.Categorical) -> pd.Categorical:
@@ -108,12 +109,12 @@ def known_names(labels: pd.Categorical) -> pd.Categorical:
 
 
 def constant(label: str | None, length: int) -> pd.Categorical:
-    return _categorical(np.zeros(length, np.int8), [label])
+    return labels_from(np.zeros(length, np.int8), [label])
 
 
 def relabel(labels: pd.Categorical, rename: Callable[[str], str | None]) -> pd.Categorical:
     """Categories that get the same name merge."""
-    return _categorical(labels.codes, [rename(label) for label in labels.categories])
+    return labels_from(labels.codes, [rename(label) for label in labels.categories])
 
 
 def listed(values: Iterable[str], labels: Iterable[str]) -> set[str]:
@@ -124,9 +125,16 @@ def listed(values: Iterable[str], labels: Iterable[str]) -> set[str]:
     }
 
 
-def _categorical(codes: np.ndarray, names: list[str | None]) -> pd.Categorical:
+def labels_from(codes: np.ndarray, names: list[str | None]) -> pd.Categorical:
+    """Equal names merge, and a code of -1 or a name of None is missing."""
     merged, categories = pd.factorize(np.array([*names, None], object))
     return pd.Categorical.from_codes(merged[codes], pd.Index(categories, dtype=object))
+
+
+def arrow_labels(labels: pd.Categorical) -> pa.DictionaryArray:
+    """Of one type however many labels there are, so that the tables of all datasets can be stacked."""
+    codes = pa.array(labels.codes.astype(np.int32), mask=labels.codes < 0)
+    return pa.DictionaryArray.from_arrays(codes, pa.array(labels.categories.tolist(), pa.string()))
 
 
 def _check_spellings(entry: Dataset, columns: Mapping[str, pd.Categorical]) -> None:

@@ -40,9 +40,10 @@ class Cohort:
         `normal` or `unknown`; `organ` is missing where no normal reference matches.
         `unit` is `cells`, `nuclei` or `spots`. Spots, and cells with a position, have a `section`; their
         `spatial_x` and `spatial_y` (downwards) are missing where not known.
-    placement: for each cell, its `shard` (file name) and its `row` in that file.
+    placement: for each cell, its `shard` (a file in `shard_folder`) and its `row` in that file.
     assumptions: what was taken for granted about patients, tissues and studies, in plain sentences.
     images: `section jpeg width height scale`; a position times `scale` is a pixel of the picture.
+    shard_folder: where the shards lie, seen from `folder`.
     """
 
     folder: Path
@@ -54,6 +55,7 @@ class Cohort:
     placement: pd.DataFrame
     assumptions: list[str] = field(default_factory=list)
     images: pd.DataFrame = field(default_factory=pd.DataFrame)
+    shard_folder: str = "shards"
 
     def annotations(self, columns: Collection[str] | None = None) -> pd.DataFrame:
         """The datasets' own annotations, or those `columns` of them, with a row for each of `cells`."""
@@ -75,7 +77,7 @@ class Cohort:
         stored_rows = self.placement["row"].to_numpy()
         return [
             Shard(
-                path=self.folder / "shards" / str(name),
+                path=self.folder / self.shard_folder / str(name),
                 dataset=dataset,
                 rows=slice(int(rows[0]), int(rows[-1]) + 1),
                 stored_rows=stored_rows[rows],

@@ -1,9 +1,10 @@
 """A bounded block of one dataset's cells, on disk."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from scipy import sparse
@@ -47,10 +48,31 @@ def _mapped_arrays(path: Path) -> Iterator[np.ndarray]:
             file.seek(length * dtype.itemsize, os.SEEK_CUR)
 
 
-def write_shard(matrix: sparse.csr_array, path: Path) -> None:
+@dataclass(frozen=True)
+class PackedCells:
     """Gene positions, and counts where they fit, take two bytes each."""
-    narrow = matrix.data.astype(np.uint16) if matrix.data.max(initial=0) < 2**16 else matrix.data
-    data = narrow if np.array_equal(narrow, matrix.data) else matrix.data.astype(np.float32)
+
+    sizes: np.ndarray
+    genes: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array) -> "PackedCells":
+        narrow = matrix.data.astype(np.uint16) if matrix.data.max(initial=0) < 2**16 else matrix.data
+        values = narrow if np.array_equal(narrow, matrix.data) else matrix.data.astype(np.float32)
+        return cls(np.diff(matrix.indptr), matrix.indices.astype(np.uint16), values)
+
+
+def write_shard(pieces: Sequence[PackedCells], path: Path) -> None:
     with atomic_path(path) as partial, partial.open("wb") as file:
-        for array in (matrix.indptr.astype(np.int32), matrix.indices.astype(np.uint16), data):
-            np.save(file, array)
+        np.save(file, np.concatenate([[0], *(piece.sizes for piece in pieces)]).cumsum(dtype=np.int32))
+        _save_joined(file, [piece.genes for piece in pieces])
+        _save_joined(file, [piece.values for piece in pieces])
+
+
+def _save_joined(file: BinaryIO, arrays: list[np.ndarray]) -> None:
+    """As `np.save` would save them joined, but without that copy."""
+    dtype = np.result_type(*{array.dtype for array in arrays})
+    header = {"descr": dtype.str, "fortran_order": False, "shape": (sum(map(len, arrays)),)}
+    np.lib.format.write_array_header_1_0(file, header)
+    file.writelines(array.astype(dtype, copy=False).data for array in arrays)

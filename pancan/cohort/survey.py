@@ -1,15 +1,17 @@
 """Opens every dataset and finds all that is wrong with it, before its matrix is read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 from uuid import uuid4
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import feather
 
 from pancan.cohort.checks.calls import SeenCalls, misnamed_calls
 from pancan.cohort.columns import check_unnamed
@@ -17,7 +19,7 @@ from pancan.cohort.entry import Dataset
 from pancan.cohort.finding import Format, find_matrix
 from pancan.cohort.genes import GeneMap, check_overlap, map_features
 from pancan.cohort.inputs import downloaded
-from pancan.cohort.labels import Labels, find_columns, label_cells
+from pancan.cohort.labels import Labels, arrow_labels, find_columns, label_cells
 from pancan.cohort.loading import locate, open_source
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.metadata import join_metadata, read_metadata
@@ -57,6 +59,20 @@ class Survey:
     notes: list[str]
     images: list[TissueImage]
 
+    @property
+    def measured(self) -> np.ndarray:
+        return self.genes.measured
+
+
+class Opened(Protocol):
+    """What the checks across datasets need of each."""
+
+    @property
+    def measured(self) -> np.ndarray: ...
+
+    @property
+    def calls(self) -> SeenCalls: ...
+
 
 class Problems(list[str]):
     def attempt(self, check: Callable[[], Result], entry: Dataset) -> Result | None:
@@ -70,18 +86,24 @@ class Problems(list[str]):
 
 
 def survey_cohort(
-    manifest: Manifest, settings: QCSettings, workers: Workers, scratch: Path, *, exhaustive: bool = False
+    manifest: Manifest,
+    settings: QCSettings,
+    workers: Workers,
+    scratch: Path,
+    *,
+    exhaustive: bool = False,
+    known: Mapping[str, Opened] | None = None,
 ) -> tuple[list[Survey], list[str]]:
     """The sound datasets, and the problems of the others.
 
     A text matrix must be read whole to learn its genes. Unless the search is `exhaustive`, that waits
-    until all else is sound.
+    until all else is sound. Datasets that are `known` by name are not opened, only checked against the rest.
     """
     problems = Problems()
     surveys: dict[str, Survey] = {}
-    entries = [
-        local for entry in manifest.datasets if (local := problems.attempt(partial(downloaded, entry), entry))
-    ]
+    known = known or {}
+    unknown = (entry for entry in manifest.datasets if entry.name not in known)
+    entries = [local for entry in unknown if (local := problems.attempt(partial(downloaded, entry), entry))]
     texts = [entry for entry in entries if _is_text(entry)]
 
     def survey_each(group: list[Dataset]) -> None:
@@ -97,11 +119,13 @@ def survey_cohort(
         problems.attempt(partial(_check_text_columns, entry), entry)
     if exhaustive or not problems:
         survey_each(texts)
-    in_order = [surveys[entry.name] for entry in entries if entry.name in surveys]
+    sound = {**known, **surveys}
+    in_order = {entry.name: sound[entry.name] for entry in manifest.datasets if entry.name in sound}
     problems += check_overlap(
-        {name: survey.genes.measured for name, survey in surveys.items()}, settings.min_shared_genes
+        {name: each.measured for name, each in in_order.items()}, settings.min_shared_genes
     )
-    return in_order, [*problems, *misnamed_calls([survey.calls for survey in in_order])]
+    problems += misnamed_calls([each.calls for each in in_order.values()])
+    return [surveys[name] for name in in_order if name in surveys], list(problems)
 
 
 def _is_text(entry: Dataset) -> bool:
@@ -136,9 +160,11 @@ def _survey(scratch: Path, job: tuple[Dataset, "AnnData | None"]) -> tuple[Surve
     if places is None or unnamed is None:
         return None, problems
     layer, genes = chosen
-    label_file, annotation_file = (scratch / f"{uuid4().hex}.parquet" for _ in range(2))
-    labels.annotations.to_parquet(annotation_file, index=False)
-    labels.table.join(places.table).assign(cell=ids).to_parquet(label_file)
+    label_file, annotation_file = (scratch / f"{uuid4().hex}.arrow" for _ in range(2))
+    feather.write_feather(
+        pa.Table.from_pandas(labels.annotations, preserve_index=False, nthreads=1), annotation_file
+    )
+    feather.write_feather(_label_table(ids, labels.table, places.table), label_file, "uncompressed")
     notes = [*source.notes, *genes.notes, *labels.notes, *places.notes]
     if layer != MAIN and MAIN in source.matrices:
         notes.insert(0, f"The values were taken from '{layer}' rather than from X.")
@@ -158,6 +184,15 @@ def _survey(scratch: Path, job: tuple[Dataset, "AnnData | None"]) -> tuple[Surve
         notes,
         places.images,
     ), []
+
+
+def _label_table(ids: pd.Index, *tables: pd.DataFrame) -> pa.Table:
+    columns = {
+        name: arrow_labels(column.array) if column.dtype == "category" else column.to_numpy()
+        for table in tables
+        for name, column in table.items()
+    }
+    return pa.table(columns | {"cell": pa.array(ids.array, pa.large_string())})
 
 
 def _open(entry: Dataset, adata: "AnnData | None", scratch: Path) -> Source:

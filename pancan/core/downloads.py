@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import time
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
@@ -37,30 +38,31 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PANCAN_CACHE") or user_cache_path("pancan")).expanduser()
 
 
-def fetch(url: str, sha256: str | None) -> Path:
+def fetch(url: str, sha256: str | None, checksum: Callable[[Path], str] = file_digest) -> Path:
     """The cached file, downloaded first if it is absent or unsound. Messages give only the file's name.
 
     url: an http or https address.
     sha256: the checksum that the file must have, if one is known.
+    checksum: gives that of the cached file, and may remember it.
     """
     name = safe_name(url)
     if not url.lower().startswith(("http://", "https://")):
         raise InputError(f"{name}: only http and https addresses can be downloaded.")
     ending = re.sub(r"[^\w.\-]", "_", name)[-120:]
     cached = cache_folder() / f"{hashlib.sha256(url.encode()).hexdigest()[:16]}-{ending}"
-    if cached.exists() and not _find_fault(cached, sha256):
+    if cached.exists() and not _find_fault(cached, sha256, checksum):
         return cached
     console.print(f"Downloading {name}")
     cached.parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(cached) as partial:
         _download_patiently(url, partial)
-        if fault := _find_fault(partial, sha256):
+        if fault := _find_fault(partial, sha256, file_digest):
             raise InputError(f"{name}: {fault}")
     return cached
 
 
-def _find_fault(file: Path, sha256: str | None) -> str | None:
-    if sha256 and (found := file_digest(file)) == sha256.lower():
+def _find_fault(file: Path, sha256: str | None, checksum: Callable[[Path], str]) -> str | None:
+    if sha256 and (found := checksum(file)) == sha256.lower():
         return None
     start = first_bytes(file, 1024)
     if _PAGE.match(start) or (file.suffix.lower() in _BINARY_ENDINGS and _MESSAGE.fullmatch(start)):

@@ -5,9 +5,8 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import anndata
 import h5py
 import numpy as np
 import pandas as pd
@@ -21,6 +20,9 @@ from pancan.readers.limits import check_shape
 from pancan.readers.source import MAIN, Matrix, Source, dense_matrix, describe_features, sparse_matrix
 from pancan.readers.spatial.annotated import with_stored_sections
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+
 RAW = "raw"
 _RNA = re.compile(r"(sc|m)?rna|gex|gene[ _]?expression", re.IGNORECASE)
 _SPLICING_STATES = ("spliced", "unspliced", "ambiguous")
@@ -31,7 +33,7 @@ def ignore_layout_warnings() -> None:
 
     Readers run in threads, where filters cannot be set for one block. The API's functions put them back.
     """
-    for category in (anndata.OldFormatWarning, FutureWarning, UserWarning):
+    for category in (PendingDeprecationWarning, FutureWarning, UserWarning):
         warnings.filterwarnings(
             "ignore", "Element .* without encoding|Moving element|.* names are not unique", category
         )
@@ -40,6 +42,8 @@ def ignore_layout_warnings() -> None:
 def read_h5ad(file: h5py.File) -> Source:
     ignore_layout_warnings()
     if isinstance(file["obs"], h5py.Dataset):  # before anndata 0.7, when files were small
+        import anndata
+
         return replace(from_anndata(anndata.read_h5ad(file.filename)), format="h5ad")
     return _from_group(file, "h5ad", H5Array.of)
 
@@ -65,18 +69,20 @@ def read_zarr(folder: Path) -> Source:
     ignore_layout_warnings()
     group = zarr.open_group(folder.absolute(), mode="r")
     if not isinstance(group["obs"], zarr.Group):
+        import anndata
+
         return replace(from_anndata(anndata.read_zarr(folder)), format="zarr")
     return _from_group(group, "zarr", lambda array: array)
 
 
-def from_anndata(adata: anndata.AnnData) -> Source:
+def from_anndata(adata: "AnnData") -> Source:
     matrices = {name: _in_memory(values, var) for name, (values, var) in stored_matrices(adata).items()}
     return with_stored_sections(
         Source("AnnData", adata.obs, matrices), adata.obsm, adata.uns, lambda held: held
     )
 
 
-def stored_matrices(adata: anndata.AnnData) -> dict[str, tuple[Any, pd.DataFrame]]:
+def stored_matrices(adata: "AnnData") -> dict[str, tuple[Any, pd.DataFrame]]:
     """Each matrix with the `var` that describes its columns."""
     ignore_layout_warnings()
     adata = adata.to_memory() if adata.isbacked else adata
@@ -125,7 +131,13 @@ def _from_group(group: Any, format_name: str, lazy: Callable[[Any], Array]) -> S
     if states and len(states) == len(matrices):  # a block sums whatever its slabs hold
         matrices[MAIN] = replace(states[0], parts=[part for state in states for part in state.parts])
     source = Source(format_name, cells, matrices)
-    return with_stored_sections(source, group.get("obsm", {}), group.get("uns", {}), anndata.io.read_elem)
+    return with_stored_sections(source, group.get("obsm", {}), group.get("uns", {}), _read_element)
+
+
+def _read_element(node: Any) -> Any:
+    from anndata.io import read_elem  # takes as long to import as 15,000 cells take to read
+
+    return read_elem(node)
 
 
 def _on_disk(node: Any, features: pd.DataFrame, cells: int, lazy: Callable[[Any], Array]) -> Matrix:

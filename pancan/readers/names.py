@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
+from pancan.core.wording import some_in_words
 from pancan.errors import InputError
 
 _ENDING = re.compile(
@@ -61,7 +62,7 @@ def listing(folder: Path) -> list[Path]:
 
 
 def some_of(names: list[str]) -> str:
-    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "") or "nothing"
+    return some_in_words(names, most=12) or "nothing"
 
 
 def _companion(matrix: Path, role: str) -> Path:

@@ -1,6 +1,7 @@
 """What every reader gives: annotations in memory, and matrices still on disk."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -65,12 +66,20 @@ def describe_features(table: pd.DataFrame) -> pd.DataFrame:
             is_gene = (column == EXPRESSION).to_numpy(bool, na_value=False)
             if not is_gene.any():
                 raise InputError(f"holds no gene expression, only {', '.join(map(str, column.unique()))}.")
-    names = names.astype(object).where(names.notna(), own.astype(object))
-    described = pd.DataFrame({"name": _texts(names), "id": "" if ids is None else _texts(ids)})
-    is_rejected = matching(_REJECTED_PROBE, described["name"]) | matching(_REJECTED_PROBE, described["id"])
-    if "filtered_probes" in table:  # true for those that passed
-        is_rejected |= ~table["filtered_probes"].to_numpy(bool)
-    return described.assign(is_gene=is_gene & ~matching(_NO_GENE, described["name"]), is_rejected=is_rejected)
+    if names is not own:
+        names = names.astype(object).where(names.notna(), own.astype(object))
+    described = _judge_names(_texts(names), None if ids is None else _texts(ids))
+    passed = table["filtered_probes"].to_numpy(bool) if "filtered_probes" in table else np.True_
+    return described.assign(
+        is_gene=described["is_gene"] & is_gene, is_rejected=described["is_rejected"] | ~passed
+    )
+
+
+@lru_cache(maxsize=4)  # the samples of one study share their features
+def _judge_names(names: tuple[str, ...], ids: tuple[str, ...] | None) -> pd.DataFrame:
+    table = pd.DataFrame({"name": _trimmed(names), "id": "" if ids is None else _trimmed(ids)})
+    is_rejected = matching(_REJECTED_PROBE, table["name"]) | matching(_REJECTED_PROBE, table["id"])
+    return table.assign(is_gene=~matching(_NO_GENE, table["name"]), is_rejected=is_rejected)
 
 
 def usable_features(features: pd.DataFrame) -> np.ndarray:
@@ -113,8 +122,12 @@ def _check_fit(stored: tuple[int, ...], cells: int, features: int, rows_are_cell
         raise InputError(f"its matrix is {size}, but it names {cells:,} cells and {features:,} features.")
 
 
-def _texts(column: pd.Series) -> list[str]:
-    return [str(name).strip().strip("'") for name in column.tolist()]  # MATLAB quotes names so
+def _texts(column: pd.Series) -> tuple[str, ...]:
+    return tuple(map(str, column.tolist()))
+
+
+def _trimmed(names: tuple[str, ...]) -> list[str]:
+    return [name.strip().strip("'") for name in names]  # MATLAB quotes names so
 
 
 def _mostly(column: pd.Series, pattern: str) -> bool:

@@ -11,13 +11,12 @@ from threading import Lock
 from typing import Any, Generic
 from uuid import uuid4
 
+from pancan.core.inventory import is_whole, write_inventory
 from pancan.core.progress import console
 from pancan.runs.code import code_digest, function_digest
 from pancan.runs.format import stage_format
 from pancan.runs.keys import Described, key_of
 from pancan.runs.records import Record, load_record, save_record, stage_name
-
-_INVENTORY = "inventory.json"
 
 
 class Stage(Generic[Record]):
@@ -72,11 +71,11 @@ class StageCache:
             with self.timed(part or name), self.scratch() as partial:
                 place = {"folder": partial} if "folder" in signature.parameters else {}
                 save_record(make(*values, **place), partial)
-                (partial / _INVENTORY).write_text(json.dumps(_file_sizes(partial)), encoding="utf-8")
+                write_inventory(partial)
                 shutil.rmtree(folder, ignore_errors=True)
                 partial.rename(folder)
 
-        stage = Stage(kind, folder, build if rebuild or not _is_whole(folder) else None)
+        stage = Stage(kind, folder, build if rebuild or not is_whole(folder) else None)
         self._needed.add(folder)
         if not part:
             self.used[name] = folder.name
@@ -115,16 +114,3 @@ def _value_of(argument: Any) -> Any:
     if isinstance(argument, Stage):
         return argument.result()
     return argument.value if isinstance(argument, Described) else argument
-
-
-def _file_sizes(folder: Path) -> dict[str, int]:
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
-
-
-def _is_whole(folder: Path) -> bool:
-    """False also where a file was deleted or cut short since, as by an interrupted copy."""
-    try:
-        return json.loads((folder / _INVENTORY).read_bytes()).items() <= _file_sizes(folder).items()
-    except (FileNotFoundError, json.JSONDecodeError):
-        return False

@@ -13,6 +13,7 @@ from pancan.cluster.settings import ClusterSettings
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.result import Cohort
 from pancan.cohort.settings import QCSettings
+from pancan.cohort.store import DatasetStore
 from pancan.core.workers import Workers
 from pancan.enrich.result import Enrichment, RankedEnrichment
 from pancan.enrich.settings import EnrichSettings
@@ -24,11 +25,11 @@ from pancan.questions.settings import Question
 
 
 def read(
-    manifest: Manifest, inputs: dict[str, Any], qc: QCSettings, workers: Workers, *, folder: Path
+    manifest: Manifest, inputs: dict[str, Any], store: DatasetStore, qc: QCSettings, workers: Workers, *, folder: Path
 ) -> Cohort:
     from pancan.cohort.stage import integrate
 
-    return integrate(manifest, inputs, qc, workers=workers, folder=folder)
+    return integrate(manifest, inputs, qc, workers=workers, folder=folder, store=store)
 
 
 def cluster(

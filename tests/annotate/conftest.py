@@ -2,8 +2,9 @@ import pytest
 
 from pancan.annotate.stage import annotate
 from pancan.cluster.stage import cluster_cohort
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import read_manifest
-from pancan.cohort.stage import fingerprint, integrate
+from pancan.cohort.stage import integrate
 from pancan.core.workers import start_workers
 from pancan.settings import Settings
 

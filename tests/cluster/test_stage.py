@@ -9,7 +9,7 @@ from pancan.cluster.saving import load_model
 from pancan.cluster.settings import ClusterSettings
 from pancan.cluster.stage import cluster_cohort, cohort_source
 from pancan.cohort.result import Cohort
-from pancan.cohort.shards import write_shard
+from pancan.cohort.shards import PackedCells, write_shard
 from pancan.core.workers import start_workers
 from pancan.runs.records import load_record, save_record
 
@@ -26,7 +26,10 @@ def cohort(simulate, tmp_path_factory):
     (folder / "shards").mkdir()
     names = adata.obs["batch"]
     for name, panel in zip(names.unique(), measured, strict=True):
-        write_shard(sparse.csr_array(adata[names == name].X.toarray() * panel), folder / "shards" / name)
+        write_shard(
+            [PackedCells.of(sparse.csr_array(adata[names == name].X.toarray() * panel))],
+            folder / "shards" / name,
+        )
     cells = pd.DataFrame(
         {"dataset": names, "batch": names, "cell_type": adata.obs["type"].where(names != "b1")}
     )

@@ -123,7 +123,7 @@ def test_a_study_column_keeps_the_patients_of_merged_studies_apart(kit, with_col
 def test_the_manifests_notes_are_kept(kit, with_columns):
     entry = {"data": with_columns(), "name": "d0", "cancer": "lung"}
     (read,) = manifest_of([entry | {"notes": "From https://ann:secret@example.org/a.h5"}]).datasets
-    cohort = with_notes(kit.integrate(entry), {"datasets": [read.model_dump()]})
+    cohort = with_notes(kit.integrate(entry), {"title": "T", "datasets": [read.model_dump()]})
     assert cohort.datasets.at["d0", "notes"] == "From a.h5."
 
 

@@ -58,7 +58,7 @@ def test_a_table_of_numbered_samples_gives_each_its_own_rows(misread, kit, name)
 
 
 def test_several_columns_of_genes_need_a_choice(misread):
-    with pytest.raises(InputError, match="3 columns of genes: 0_names, 1_names, 2_names"):
+    with pytest.raises(InputError, match="3 columns of genes: 0_names, 1_names and 2_names"):
         read_gene_list(misread / "enrich_wide/markers_wide.csv")
     assert read_gene_list(misread / "enrich_wide/markers_wide.csv", "1_names")[:2] == ["COL1A1", "COL1A2"]
     assert read_gene_list(misread / "enrich_wide/findallmarkers.csv")[:2] == ["MKI67", "TOP2A"]

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import read_manifest
 from pancan.cohort.sections import is_lattice
 from pancan.cohort.settings import QCSettings
-from pancan.cohort.stage import fingerprint, integrate
+from pancan.cohort.stage import integrate
 from pancan.core.workers import start_workers
 from pancan.errors import InputError
 from pancan.reference.genes import gene_table

@@ -11,10 +11,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import read_manifest
 from pancan.cohort.result import Cohort
 from pancan.cohort.settings import QCSettings
-from pancan.cohort.stage import fingerprint, integrate
+from pancan.cohort.stage import integrate
 from pancan.core.workers import Workers, start_workers
 from pancan.errors import InputError
 from pancan.runs.records import load_record, save_record
@@ -74,7 +75,7 @@ def test_a_saved_cohort_can_move_and_its_names_steer_no_path(kit, tmp_path):
     save_record(cohort, cohort.folder)
     moved = load_record(Cohort, cohort.folder.rename(tmp_path / "moved"))
     np.testing.assert_array_equal(kit.values(moved), adata.to_df())
-    assert [path.name for path in (moved.folder / "shards").iterdir()] == ["0000-0000.shard"]
+    assert [shard.path.parents[1] for shard in moved.shards] == [moved.folder / "shards"]
     assert moved.datasets.at["../../x", "path"] == "csr.h5ad"
 
 

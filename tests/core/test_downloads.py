@@ -11,9 +11,10 @@ from types import SimpleNamespace
 import pytest
 
 from pancan import __version__
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import read_manifest
 from pancan.cohort.settings import QCSettings
-from pancan.cohort.stage import fingerprint, integrate
+from pancan.cohort.stage import integrate
 from pancan.core.downloads import fetch
 from pancan.core.workers import start_workers
 from pancan.errors import InputError

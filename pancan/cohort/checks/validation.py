@@ -1,12 +1,17 @@
 """Everything that is wrong with a manifest's files, by the same checks as in a run."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from pancan.cohort.conversion import convert_datasets
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.loading import scratch_folder
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.result import Cohort
 from pancan.cohort.settings import QCSettings
-from pancan.cohort.stage import build_cohort, fingerprint
+from pancan.cohort.stage import build_cohort
+from pancan.cohort.store import DatasetStore
+from pancan.cohort.stored import load_dataset
 from pancan.cohort.survey import Survey, survey_cohort
 from pancan.core.wording import counted
 from pancan.core.workers import Workers
@@ -31,13 +36,22 @@ def validate_manifest(
         if quick or not surveys:
             return Validation([*findings, _NOT_READ], problems)
         try:
-            sound = replace(manifest, datasets=[survey.entry for survey in surveys])
-            inputs = fingerprint(sound, workers)
-            cohort = build_cohort(surveys, inputs, settings, workers=workers, folder=scratch, scratch=scratch)
+            cohort = _cohort_of(surveys, manifest, settings, workers, scratch)
         except InputError as error:
             return Validation(findings, [*problems, *str(error).splitlines()])
     assumptions = [f"Assumed: {sentence}" for sentence in cohort.assumptions]
     return Validation([*findings, *_design(cohort), *assumptions], problems)
+
+
+def _cohort_of(
+    surveys: list[Survey], manifest: Manifest, settings: QCSettings, workers: Workers, scratch: Path
+) -> Cohort:
+    store, entries = DatasetStore(scratch / "shards"), [survey.entry for survey in surveys]
+    inputs = fingerprint(replace(manifest, datasets=entries), workers, store.checksums)
+    folders = store.folders(inputs, settings)
+    convert_datasets(surveys, folders, settings, checksums=store.checksums, workers=workers, scratch=scratch)
+    datasets = [load_dataset(entry, folders[entry.name]) for entry in entries]
+    return build_cohort(datasets, inputs, settings, workers=workers, folder=scratch)
 
 
 def _describe(survey: Survey) -> list[str]:

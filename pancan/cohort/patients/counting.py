@@ -18,15 +18,17 @@ from pancan.cohort.patients.names import told_apart
 from pancan.cohort.patients.samples import Samples, find_samples
 from pancan.cohort.patients.sketches import sketch_samples
 from pancan.cohort.result import TUMOUR, Cohort
-from pancan.cohort.survey import Survey
+from pancan.cohort.stored import StoredDataset
 from pancan.core.workers import Workers
 
 Link = tuple[int, int]
 
 
-def count_once(cohort: Cohort, surveys: Sequence[Survey], workers: Workers, *, merge_halves: bool) -> Cohort:
+def count_once(
+    cohort: Cohort, sources: Sequence[StoredDataset], workers: Workers, *, merge_halves: bool
+) -> Cohort:
     """The cohort without copied cells, with one name for each patient, and with what that assumed."""
-    samples = find_samples(cohort, surveys)
+    samples = find_samples(cohort, sources)
     halves, copies = _compare(cohort, samples, workers, merge_halves)
     raise_all(wording.contradictions(samples.table, copies))
     is_kept = np.ones(len(cohort.cells), bool)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import Cohort
-from pancan.cohort.survey import Survey
+from pancan.cohort.stored import StoredDataset
 
 _LABELS = ["dataset", "study", "cancer", "patient", "tissue"]
 
@@ -26,13 +26,13 @@ class Samples:
     of_cell: np.ndarray
 
 
-def find_samples(cohort: Cohort, surveys: Sequence[Survey]) -> Samples:
+def find_samples(cohort: Cohort, sources: Sequence[StoredDataset]) -> Samples:
     of_cell = cohort.cells.groupby(_LABELS, observed=True, sort=False).ngroup().to_numpy()
     _, firsts, sizes = np.unique(of_cell, return_index=True, return_counts=True)
     table = cohort.cells[[*_LABELS, "organ"]].iloc[firsts].astype(object).reset_index(drop=True)
     datasets = cohort.datasets.loc[table["dataset"]]
-    own = [surveys[number] for number in datasets["source"]]
-    entries = [survey.entry for survey in own]
+    own = [sources[number] for number in datasets["source"]]
+    entries = [source.entry for source in own]
     matrices = [
         f"{sha256} {entry.member} {entry.genome}"
         for sha256, entry in zip(datasets["sha256"], entries, strict=True)
@@ -43,7 +43,7 @@ def find_samples(cohort: Cohort, surveys: Sequence[Survey]) -> Samples:
     table["patient_given"] = [bool(entry.patient or entry.patient_column) for entry in entries]
     table["study_given"] = [bool(entry.study or entry.study_column) for entry in entries]
     table["own_patient"] = table["patient"].where(
-        table["patient_given"], [survey.own_patient for survey in own]
+        table["patient_given"], [source.own_patient for source in own]
     )
     is_alone = table.groupby("dataset")["patient"].transform("nunique") == 1
     table["name"] = table["dataset"].where(is_alone, table["patient"] + " of " + table["dataset"])

@@ -77,10 +77,10 @@ def _seurat_image(section: RValue, name: str | None) -> TissueImage | None:
 
 def _raster(image: RValue) -> np.ndarray | None:
     """R's rasters are colours such as `#ff0000`, row by row. A mere path to a picture is not followed."""
-    from matplotlib.colors import to_rgba_array
+    from PIL.ImageColor import getrgb
 
     if not image.is_text:
         return None
     codes, colours = pd.factorize(np.array(image.texts(), object))
     known = [colour if colour.startswith("#") else "white" for colour in colours]
-    return to_rgba_array(known)[codes, :3].reshape(*image.slot("dim").numbers(), 3)
+    return (np.array([getrgb(colour)[:3] for colour in known]) / 255)[codes].reshape(*image.slot("dim").numbers(), 3)

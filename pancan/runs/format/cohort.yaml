@@ -1,4 +1,4 @@
-# Beside these lie shards/ (each cell's values) and annotations/ (each dataset's own, from format 2).
+# Beside these lies annotations/ (each dataset's own, from format 2). Each cell's values are in shard_folder.
 title: {file: title.json}
 genes: {file: genes.json}
 measured: {file: measured.npy}
@@ -19,5 +19,6 @@ cells:
 placement:
   file: placement.parquet
   columns: shard row
+shard_folder: {file: shard_folder.json, older: shards}
 assumptions: {file: assumptions.json, older: []}
 images: {file: images.parquet, columns: section jpeg width height scale, older: empty}

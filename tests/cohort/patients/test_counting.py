@@ -19,7 +19,7 @@ def test_copies_of_a_file_count_once(kit, tumour):
     assert patients(cohort) == {"d0": 12, "d3": 12}
     assert list(cohort.datasets.index) == ["d0", "d3"]
     assert list(cohort.annotations()["depth"]) == [*range(12), *[-1] * 12]
-    assert len(list((cohort.folder / "shards").iterdir())) == len(cohort.measured) == 2
+    assert len(cohort.shards) == len(cohort.measured) == 2
     assert "Cells of d0 are there again in d1 and d2" in cohort.assumptions[0]
 
 
