@@ -9,12 +9,11 @@ from pancan import __version__
 from pancan.annotate.result import Annotation
 from pancan.cluster.network.process import start_training_process
 from pancan.cluster.result import Clustering
+from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.manifest import Manifest
 from pancan.cohort.notes import with_notes, without_notes
 from pancan.cohort.result import TUMOUR, Cohort
-from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.store import DatasetStore
-from pancan.runs.code import code_digest
 from pancan.core.files import file_digest
 from pancan.core.options import file_checksums
 from pancan.core.progress import console
@@ -32,6 +31,7 @@ from pancan.report.exports import OUTPUT_FILES, write_outputs
 from pancan.report.methods import dataset_notes
 from pancan.runs import stages
 from pancan.runs.cache import Stage, StageCache
+from pancan.runs.code import code_digest
 from pancan.runs.folder import RunFolder
 from pancan.runs.format import FORMAT_VERSION
 from pancan.runs.keys import Described
@@ -99,11 +99,18 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
 
 
 def plan_cell_stages(
-    manifest: Manifest, inputs: dict[str, Any], store: DatasetStore, settings: Settings, cache: StageCache, workers: Workers
+    manifest: Manifest,
+    inputs: dict[str, Any],
+    store: DatasetStore,
+    settings: Settings,
+    cache: StageCache,
+    workers: Workers,
 ) -> CellStages:
     """`inputs` is the manifest's fingerprint."""
     sources = Described(manifest, None), Described(inputs, without_notes(inputs)), Described(store, None)
-    cohort = cache.add(stages.read, *sources, settings.qc, workers, rebuild=not store.holds(inputs, settings.qc))
+    cohort = cache.add(
+        stages.read, *sources, settings.qc, workers, rebuild=not store.holds(inputs, settings.qc)
+    )
     clustering = cache.add(stages.cluster, cohort, settings.cluster, settings.seed, workers)
     if not clustering.is_saved and settings.cluster.method != "leiden":
         workers.aside(start_training_process)  # TensorFlow loads while the cells are read

@@ -1,7 +1,6 @@
 """Finished stages, each in a folder named after everything that its result depends on."""
 
 import inspect
-import json
 import shutil
 import time
 from collections.abc import Callable, Iterator

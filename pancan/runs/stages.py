@@ -25,7 +25,13 @@ from pancan.questions.settings import Question
 
 
 def read(
-    manifest: Manifest, inputs: dict[str, Any], store: DatasetStore, qc: QCSettings, workers: Workers, *, folder: Path
+    manifest: Manifest,
+    inputs: dict[str, Any],
+    store: DatasetStore,
+    qc: QCSettings,
+    workers: Workers,
+    *,
+    folder: Path,
 ) -> Cohort:
     from pancan.cohort.stage import integrate
 

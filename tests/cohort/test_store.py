@@ -18,7 +18,9 @@ from pancan.errors import InputError
 def entries(kit):
     """Four formats. One has annotations, and a cell that fails QC."""
     made = {}
-    for seed, (name, file) in enumerate(zip("abcd", ["csr.h5ad", "tenx.h5", "cells_down.csv", "csr.h5ad"], strict=True)):
+    for seed, (name, file) in enumerate(
+        zip("abcd", ["csr.h5ad", "tenx.h5", "cells_down.csv", "csr.h5ad"], strict=True)
+    ):
         adata = kit.counts(seed=seed)
         adata.obs_names = [f"{name}-{cell}" for cell in adata.obs_names]
         adata.obs["score"] = np.arange(adata.n_obs) + seed

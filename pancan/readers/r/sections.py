@@ -83,4 +83,6 @@ def _raster(image: RValue) -> np.ndarray | None:
         return None
     codes, colours = pd.factorize(np.array(image.texts(), object))
     known = [colour if colour.startswith("#") else "white" for colour in colours]
-    return (np.array([getrgb(colour)[:3] for colour in known]) / 255)[codes].reshape(*image.slot("dim").numbers(), 3)
+    return (np.array([getrgb(colour)[:3] for colour in known]) / 255)[codes].reshape(
+        *image.slot("dim").numbers(), 3
+    )
