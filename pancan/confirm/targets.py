@@ -29,7 +29,7 @@ COLUMNS = [
 
 
 def surface_targets(markers: Markers, profiles: Profiles, min_cells: int) -> pd.DataFrame:
-    """The `COLUMNS`, which docs/confirmation.md explains, by scope and rank.
+    """The `COLUMNS`, which docs/tables.md explains, by scope and rank.
 
     min_cells: the malignant cells that a patient needs in order to count.
     """

@@ -58,8 +58,8 @@ class OutputFolder:
         def arrival(name: str) -> int:
             return last.index(name) if name in last else -1
 
-        files = (path for path in staged.rglob("*") if path.is_file())
-        new = {path.relative_to(staged).as_posix(): [file_digest(path)] for path in files}
+        names = (path.relative_to(staged).as_posix() for path in staged.rglob("*") if path.is_file())
+        new = {name: [self.checksum(name, staged)] for name in names}
         self.check_replaceable(new)
         ledger = self._ledger()
         replaced = {path.name for path in staged.iterdir()} - set(added_to)
@@ -73,12 +73,13 @@ class OutputFolder:
         self._write_ledger({name: digests for name, digests in ledger.items() if name not in old} | new)
         return {name: checksum for name, (checksum,) in new.items()}
 
-    def checksum(self, name: str) -> str:
-        """Of a file in the folder. It is read again only if it was touched since the last call."""
-        status = (self.path / name).stat()
-        state = name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def checksum(self, name: str, staged: Path | None = None) -> str:
+        """Of a published or staged file. One that is linked into both places is read only once."""
+        file = (staged or self.path) / name
+        status = file.stat()
+        state = name, status.st_ino, status.st_size, status.st_mtime_ns
         if state not in self._checksums:
-            self._checksums[state] = file_digest(self.path / name)
+            self._checksums[state] = file_digest(file)
         return self._checksums[state]
 
     def _is_own(self, name: str, ledger: dict[str, list[str]]) -> bool:

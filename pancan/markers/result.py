@@ -99,7 +99,7 @@ class Evidence:
 class Markers:
     """Every gene's fate, and the evidence behind it. A scope is `pan-cancer` or a cancer's name.
 
-    docs/markers.md explains the columns, and pancan/runs/format/markers.yaml lists them.
+    docs/tables.md explains the columns, and pancan/runs/format/markers.yaml lists them.
 
     genes: the fate of every measured gene in every scope.
     evidence: one row for each scope and detected gene.

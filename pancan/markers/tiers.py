@@ -78,7 +78,7 @@ RULES = (
     Rule(
         "twofold",
         MODERATE,
-        "The headline is a twofold rise, seen within the cohort",
+        "Its headline comparison is with the cohort's own normal cells, and shows a twofold rise",
         "it is not twofold above normal cells of the cohort",
         lambda gene: gene.in_cohort & (gene.headline >= TWOFOLD),
     ),
@@ -92,7 +92,7 @@ RULES = (
     Rule(
         "above normal",
         MODERATE,
-        "It is twofold above normal tissue in the cohort, or above the atlas",
+        "It is twofold above the cohort's normal tissue, or twofold above the atlas",
         "it is not twofold above any normal reference",
         lambda gene: (gene.over_tissue >= TWOFOLD) | (gene.over_atlas >= TWOFOLD),
     ),
@@ -106,7 +106,8 @@ RULES = (
     Rule(
         "sound design",
         MODERATE,
-        "If it rests on whole tissue, or on a comparison across studies or platforms, it is significant",
+        "If its rise was measured against whole normal tissue, or across studies or platforms, "
+        "the rise is significant",
         "its normal reference is whole tissue, or cannot be separated from study or platform",
         _sound_design,
     ),

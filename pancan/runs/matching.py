@@ -17,10 +17,13 @@ _BARE_BARCODE = r"[ACGT]{8,}(?:-1)?"  # as any 10x sample names its cells
 
 def unique_names(cells: pd.DataFrame) -> pd.Index:
     """The input's ids. If any recurs, all are written `id-dataset`, as `anndata.concat` writes them."""
-    from anndata.utils import make_index_unique
-
     ids = _texts(cells["cell"])
-    return ids if ids.is_unique else make_index_unique(_with_dataset(cells))
+    names = ids if ids.is_unique else _with_dataset(cells)
+    if names.is_unique:
+        return names
+    from anndata.utils import make_index_unique  # slow to import
+
+    return make_index_unique(names)
 
 
 def match_cells(
