@@ -15,6 +15,7 @@ from playwright.sync_api import sync_playwright
 from pancan.core.workers import start_workers
 from pancan.report.settings import ReportSettings
 from pancan.report.stage import write_report
+from pancan.report.staged import Staged
 from pancan.runs.loading import load_results
 
 OPENINGS = 3
@@ -40,7 +41,7 @@ def main(run: str) -> None:
     results = load_results(run)
     with tempfile.TemporaryDirectory() as folder, start_workers(threads=1) as workers:
         start = time.process_time()
-        write_report(results, ReportSettings(), folder=Path(folder), workers=workers)
+        write_report(results, ReportSettings(), staged=Staged(Path(folder)), workers=workers)
         print(f"Writing, on one core: {time.process_time() - start:.1f} CPU-seconds")
         page_file = Path(folder) / "report.html"
         print(f"Size: {page_file.stat().st_size / 1e6:.1f} MB")

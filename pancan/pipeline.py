@@ -27,8 +27,9 @@ from pancan.questions.result import Answers, question_notes
 from pancan.reference.identity import find_gene
 from pancan.reference.versions import reference_versions
 from pancan.report.drawing import prepare_drawing
-from pancan.report.exports import OUTPUT_FILES, write_outputs
+from pancan.report.files import OUTPUT_FILES
 from pancan.report.methods import dataset_notes
+from pancan.report.staged import Staged
 from pancan.runs import stages
 from pancan.runs.cache import Stage, StageCache
 from pancan.runs.code import code_digest
@@ -186,7 +187,9 @@ def _publish(
             folder.publish_run(staged, results.provenance)
         else:
             with cache.timed("report"):
-                write_outputs(results, settings.report, folder=staged, workers=workers)
+                from pancan.report.exports import write_outputs  # slow to import, and not always needed
+
+                write_outputs(results, settings.report, staged=Staged(staged, folder), workers=workers)
             record_outputs(folder, results.provenance, folder.publish_run(staged, results.provenance))
     return results
 

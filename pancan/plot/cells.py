@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from pancan.core.calls import public
 from pancan.errors import InputError
 from pancan.plot.drawing import content_of, drawn
-from pancan.report.figures.maps import most_genes
+from pancan.report.subjects.maps import most_genes
 from pancan.runs.annotated import AnnotatedCells
 
 
@@ -64,6 +64,6 @@ def genes(cells: AnnotatedCells, genes: Sequence[str]) -> Figure:
     genes: one or several symbols, aliases or ids.
     """
     content = content_of(cells, cells.measured_symbols(genes))
-    if len(content.requested) > (most := most_genes(content)):
+    if len(content.requested) > (most := most_genes(len(content.cancers))):
         raise InputError(f"genes: a figure has room for {most}, but got {len(content.requested)}.")
     return drawn(content, "gene-maps-requested")

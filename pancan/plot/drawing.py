@@ -18,7 +18,9 @@ from pancan.markers.cancers import gather_cancers
 from pancan.markers.result import Markers
 from pancan.questions.result import Answers
 from pancan.report.content import Content, gather_content
-from pancan.report.figures.catalogue import draw_figure, figure_names
+from pancan.report.figures.catalogue import draw_figure
+from pancan.report.subjects.catalogue import subjects_of
+from pancan.report.wording import FUNNEL
 from pancan.runs.annotated import AnnotatedCells
 from pancan.runs.format import columns_of, stage_format
 from pancan.runs.records import stage_name
@@ -45,9 +47,9 @@ def chosen(argument: str, name: str | None, valid: Iterable[str]) -> str:
 
 def drawn(content: Content, name: str, lacking: str = "") -> Figure:
     """The figure that a run saves under `name`. `lacking` says why it may have none."""
-    if name not in figure_names(content):
+    if (subject := subjects_of(content).get(name)) is None:
         raise InputError(f"There is nothing to draw: {lacking}.")
-    return showable(draw_figure(content, name))
+    return showable(draw_figure(subject, simulated=content.results.provenance["simulated"]))
 
 
 def showable(figure: Figure) -> Figure:
@@ -66,7 +68,7 @@ def _without_genes(cells: AnnotatedCells) -> Results:
     """A run that reports nothing: the figures of cells need only its cancers' names."""
     min_cells = cells.provenance["settings"]["markers"]["min_cells"]
     cancers = gather_cancers(cells.cohort, cells.profiles.by_population.groups, min_cells)
-    scopes = pd.DataFrame(index=[PAN_CANCER, *(cancer.name for cancer in cancers)])
+    scopes = pd.DataFrame(0, [PAN_CANCER, *(cancer.name for cancer in cancers)], list(FUNNEL))
     stages = {each.name: getattr(cells, each.name) for each in fields(cells)}
     markers = Markers(**_empty(Markers) | {"scopes": scopes})
     return Results(

@@ -7,7 +7,9 @@ from pancan.errors import InputError
 from pancan.markers.settings import MarkerSettings
 from pancan.plot.drawing import chosen, content_of, drawn, showable
 from pancan.questions.result import Answers
-from pancan.report.figures.catalogue import draw_answer, figure_names
+from pancan.report.figures.catalogue import draw_figure
+from pancan.report.subjects.catalogue import subjects_of
+from pancan.report.subjects.subject import Subject
 from pancan.runs.results import Results
 
 _FDR = MarkerSettings().fdr
@@ -31,7 +33,7 @@ def volcano(
     scope = chosen("scope", scope, designs["scope"][designs["question"] == question])
     if (answer := answers.only(question, scope)).levels.empty:
         raise InputError(f"{question}, {scope} has no genes to draw. {answer.designs['design'].iloc[0]}")
-    return showable(draw_answer(answer, f"{question}, {scope}", fdr))
+    return showable(draw_figure(Subject("answer", answers=answer, title=f"{question}, {scope}", fdr=fdr)))
 
 
 @public
@@ -65,4 +67,4 @@ def report_figure(results: Results, name: str) -> Figure:
     name: that of its file in `figures/`, without the ending, such as `funnel` or `upset`.
     """
     content = content_of(results)
-    return drawn(content, chosen("name", name, figure_names(content)))
+    return drawn(content, chosen("name", name, subjects_of(content)))

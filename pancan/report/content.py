@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,6 @@ from pancan.runs.results import Results
 
 # These bound the page's size: a drawn value takes at most two thirds of a byte.
 MAX_CELLS, MAX_VALUES = 12_000, 12_000_000
-MAX_CLUSTERS = 48  # columns of the heatmap
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,11 @@ class Content:
         return self.results.profiles.clusters.markers.groupby("cluster")["gene"].agg(list).to_dict()
 
     def reported(self, scope: str, fate: str = CANDIDATE) -> pd.DataFrame:
-        table = self.results.markers.reported
-        return table[(table["scope"] == scope) & (table["fate"] == fate)]
+        return self._reported.get((scope, fate), self.results.markers.reported.iloc[:0])
+
+    @cached_property
+    def _reported(self) -> dict[Any, pd.DataFrame]:
+        return dict(iter(self.results.markers.reported.groupby(["scope", "fate"], observed=True)))
 
     def near_misses(self, scope: str) -> pd.DataFrame:
         table = self.results.markers.near_misses
@@ -120,7 +123,7 @@ def gather_content(results: Results, own_genes: Sequence[str], workers: Workers)
         sorted({*requested, *(gene for table in carded for gene in table["gene"])}), dtype=object
     )
     groups = results.cells[["cluster", "subcluster", "outlier", "cancer", "patient", "lineage", "malignant"]]
-    drawn = thin(groups.drop(columns="outlier"), min(MAX_CELLS, MAX_VALUES // max(len(genes), 1)))
+    drawn = thin(groups.drop(columns="outlier"), _cell_limit(len(genes)))
     cells = groups.iloc[drawn].astype(str).reset_index(drop=True)
     labels = _cluster_labels(results)
     cells["cluster"], cells["subcluster"] = cells["cluster"].map(labels), cells["subcluster"].map(labels)
@@ -142,6 +145,14 @@ def gather_content(results: Results, own_genes: Sequence[str], workers: Workers)
     levels = expression_levels(read_expression(results.cohort, list(genes), drawn, workers))
     tissue = gather_tissue(results, genes, workers)
     return Content(results, requested, unmeasured, genes, cells, levels, colours, tissue)
+
+
+def _cell_limit(genes: int) -> int:
+    """It falls in steps, so that a few more genes seldom change the maps."""
+    cells = MAX_CELLS
+    while cells * genes > MAX_VALUES:
+        cells = cells * 5 // 6
+    return cells
 
 
 def _cluster_labels(results: Results) -> dict[str, str]:

@@ -7,8 +7,8 @@ import pandas as pd
 from pancan.confirm.result import MEASURES
 from pancan.core.tables import write_table
 from pancan.report.content import Content
+from pancan.report.files import OUTSIDE_TABLES
 
-OUTSIDE_TABLES = ("confirmation", "confirmed_shares", "programs", "targets")
 SHOWN_TARGETS = 150  # of each scope, besides those with a therapy; the run's tables/ holds all
 
 

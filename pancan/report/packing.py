@@ -20,10 +20,15 @@ def pack(block: dict[str, Any], strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
 
 
 def as_columns(table: pd.DataFrame) -> dict[str, list[Any]]:
-    saved = as_saved(table).replace([np.inf, -np.inf], np.nan)
-    return {
-        name: column.astype(object).where(column.notna(), None).tolist() for name, column in saved.items()
-    }
+    return {str(name): _as_list(column) for name, column in as_saved(table).items()}
+
+
+def _as_list(column: pd.Series) -> list[Any]:
+    """JSON has no infinity, and null for what is missing."""
+    values = column.to_numpy(object, copy=True)
+    is_number = column.dtype.kind == "f"
+    values[~np.isfinite(column.to_numpy(float, na_value=np.nan)) if is_number else pd.isna(values)] = None
+    return values.tolist()
 
 
 def as_whole(values: np.ndarray) -> list[Any]:

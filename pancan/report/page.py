@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from pancan.cohort.result import PAN_CANCER
@@ -18,7 +20,7 @@ from pancan.markers.result import ATLASES
 from pancan.markers.tiers import RULES, TIER_MEANINGS
 from pancan.reference.tables import DATA
 from pancan.report import methods, wording
-from pancan.report.content import MAX_CLUSTERS, Content
+from pancan.report.content import Content
 from pancan.report.outside_data import OUTSIDE_WORDS
 from pancan.report.packing import pack
 from pancan.report.quality import quality_table
@@ -27,9 +29,43 @@ from pancan.report.questions import shown_answers
 _ASSETS = files("pancan.templates")
 
 
-def render_page(content: Content, blocks: dict[str, str], figures: Path, workbook: Path) -> str:
+def render_body(content: Content, figures: Sequence[str]) -> TemplateModule:
+    """The sections and their links. They need only the names of the figures, and so do not wait for them."""
     results = content.results
+    shown = {
+        "answers": shown_answers(content),
+        "dataset_notes": methods.dataset_notes(results.cohort.datasets),
+        "datasets": quality_table(results.cohort),
+        "paragraphs": methods.method_paragraphs(results),
+        "settings": methods.flat_settings(results.provenance["settings"]),
+        "licences": {name: text.decode() for name, text in _read_all("vendor/licences").items()},
+        "notices": [
+            path.read_text(encoding="utf-8") for path in sorted(DATA.glob("NOTICE*.md"), reverse=True)
+        ],
+    }
+    return _environment(content, figures).get_template("body.html.j2").make_module(shown)
+
+
+def render_page(
+    content: Content, body: TemplateModule, blocks: dict[str, str], figures: Path, workbook: Path
+) -> str:
     drawings = {path.stem: path.read_text(encoding="utf-8") for path in sorted(figures.glob("*.svg"))}
+    page = _environment(content).get_template("report.html.j2")
+    return page.render(
+        body=body,
+        blocks=blocks | {"figures": pack(drawings)},
+        sizes={name: _size(drawing) for name, drawing in drawings.items()},
+        workbook=_data_url(workbook.read_bytes(), "application/octet-stream"),
+        font=_data_url((_ASSETS / "vendor" / "inter-latin-wght-normal.woff2").read_bytes(), "font/woff2"),
+        asset=lambda name: Markup(_ASSETS.joinpath(name).read_text(encoding="utf-8")),
+        modules={
+            f"pancan/{name}": _data_url(code, "text/javascript") for name, code in _read_all("js").items()
+        },
+    )
+
+
+def _environment(content: Content, figures: Sequence[str] = ()) -> Environment:
+    results = content.results
     environment = Environment(
         loader=PackageLoader("pancan.templates", "."),
         autoescape=True,
@@ -48,7 +84,7 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
         results=results,
         wording=wording,
         slugs=content.slugs,
-        figures={name: _size(drawing) for name, drawing in drawings.items()},
+        figures=figures,
         MADE_UP=MADE_UP,
         MISSING=MISSING,
         PAN_CANCER=PAN_CANCER,
@@ -56,25 +92,9 @@ def render_page(content: Content, blocks: dict[str, str], figures: Path, workboo
         COMPARISONS=results.markers.comparison_titles,
         TIER_RULES=RULES,
         TIER_MEANINGS=TIER_MEANINGS,
-        MAX_CLUSTERS=MAX_CLUSTERS,
         **OUTSIDE_WORDS,
     )
-    return environment.get_template("report.html.j2").render(
-        blocks=blocks | {"figures": pack(drawings)},
-        answers=shown_answers(content),
-        dataset_notes=methods.dataset_notes(results.cohort.datasets),
-        datasets=quality_table(results.cohort),
-        paragraphs=methods.method_paragraphs(results),
-        settings=methods.flat_settings(results.provenance["settings"]),
-        workbook=_data_url(workbook.read_bytes(), "application/octet-stream"),
-        font=_data_url((_ASSETS / "vendor" / "inter-latin-wght-normal.woff2").read_bytes(), "font/woff2"),
-        asset=lambda name: Markup(_ASSETS.joinpath(name).read_text(encoding="utf-8")),
-        modules={
-            f"pancan/{name}": _data_url(code, "text/javascript") for name, code in _read_all("js").items()
-        },
-        licences={name: text.decode() for name, text in _read_all("vendor/licences").items()},
-        notices=[path.read_text(encoding="utf-8") for path in sorted(DATA.glob("NOTICE*.md"), reverse=True)],
-    )
+    return environment
 
 
 def _size(drawing: str) -> list[str]:

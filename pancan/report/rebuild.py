@@ -9,6 +9,7 @@ from pancan.core.workers import start_workers
 from pancan.report.drawing import prepare_drawing
 from pancan.report.settings import ReportSettings
 from pancan.report.stage import write_report
+from pancan.report.staged import Staged
 from pancan.runs.cache import StageCache
 from pancan.runs.folder import REPORT_FILE, RunFolder
 from pancan.runs.loading import load_results
@@ -43,7 +44,9 @@ def redrawing(run: RunFolder, genes: Sequence[str]) -> Iterator[tuple[Results, C
         drawn = {}
 
         def draw(results: Results) -> None:
-            write_report(results, settings, folder=staged, workers=workers)
+            outputs = Staged(staged, run)
+            write_report(results, settings, staged=outputs, workers=workers)
+            outputs.remember()
             run.check_replaceable(p.relative_to(staged).as_posix() for p in staged.rglob("*") if p.is_file())
             drawn.update(results.provenance)
 

@@ -1,31 +1,59 @@
 """Writes what people read of a run: the page, its figures and the workbook."""
 
-from pathlib import Path
+from concurrent.futures import Future, wait
+from functools import partial
 
 from pancan.core.progress import console
 from pancan.core.workers import Workers
 from pancan.reference.renamed import find_saved_gene
-from pancan.report.content import gather_content
-from pancan.report.drawing import start_drawing
+from pancan.report.content import Content, gather_content
+from pancan.report.drawing import DRAWING_CODE, start_drawing
+from pancan.report.files import FIGURES, WORKBOOK_FILE
 from pancan.report.outside_tables import write_outside_tables
-from pancan.report.page import render_page
+from pancan.report.page import render_body, render_page
 from pancan.report.page_data import page_blocks
 from pancan.report.settings import ReportSettings
-from pancan.report.workbook import write_workbook
+from pancan.report.spreadsheet import write_spreadsheet
+from pancan.report.staged import Staged
+from pancan.report.subjects.catalogue import subjects_of
+from pancan.report.subjects.subject import Subject
+from pancan.report.workbook import workbook_notes, workbook_sheets
+from pancan.runs.code import code_digest
 from pancan.runs.folder import REPORT_FILE
 from pancan.runs.results import Results
 
 
-def write_report(results: Results, settings: ReportSettings, *, folder: Path, workers: Workers) -> None:
+def write_report(results: Results, settings: ReportSettings, *, staged: Staged, workers: Workers) -> None:
     own_genes = dict.fromkeys(find_saved_gene(query, results.profiles.genes) for query in settings.genes)
     content = gather_content(results, list(own_genes), workers)
     if content.unmeasured:
         console.print(f"Warning: no dataset measured {', '.join(content.unmeasured)}; the report says so.")
-    figures, workbook = folder / "figures", folder / "candidates.xlsx"
-    drawing = start_drawing(content, figures, workers)
-    write_workbook(content, workbook)
-    write_outside_tables(content, folder)
-    blocks = page_blocks(content)
-    drawing.result()
-    page = render_page(content, blocks, figures, workbook)
-    (folder / REPORT_FILE).write_text(page, encoding="utf-8")
+    subjects = subjects_of(content)
+    started = _start_files(content, subjects, staged, workers)
+    try:
+        write_outside_tables(content, staged.folder)
+        blocks, body = page_blocks(content), render_body(content, list(subjects))
+    finally:
+        wait(started)  # nothing may still be writing when the folder is published or removed
+    for task in started:
+        task.result()
+    page = render_page(content, body, blocks, staged.folder / FIGURES, staged.folder / WORKBOOK_FILE)
+    (staged.folder / REPORT_FILE).write_text(page, encoding="utf-8")
+
+
+def _start_files(
+    content: Content, subjects: dict[str, Subject], staged: Staged, workers: Workers
+) -> list[Future[None]]:
+    """The figures that have changed since the last report, and the workbook."""
+    (staged.folder / FIGURES).mkdir()
+    simulated, code = content.results.provenance["simulated"], code_digest(DRAWING_CODE)
+    changed = {
+        name: subject
+        for name, subject in subjects.items()
+        if not staged.keep([f"{FIGURES}/{name}.png", f"{FIGURES}/{name}.svg"], (subject, simulated, code))
+    }
+    drawing = start_drawing(changed, staged.folder / FIGURES, workers, simulated=simulated)
+    sheets, notes = workbook_sheets(content), workbook_notes(content)
+    write_workbook = partial(write_spreadsheet, staged.folder / WORKBOOK_FILE, sheets, notes)
+    # The second process takes the workbook too, unless it has most of the figures to draw.
+    return [drawing, workers.aside(write_workbook, holds_interpreter=2 * len(changed) < len(subjects))]

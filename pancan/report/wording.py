@@ -19,6 +19,7 @@ FATE_TITLES = {
     "below_top": "Not among the most expressed",
 }
 GENE_LISTS = {"top_expressed": "Most expressed genes", "candidates": "Candidates"}
+MAX_CLUSTERS = 48  # that a figure names
 RESEARCH_USE = "For research use only. Not for diagnosis or treatment decisions."
 
 

@@ -11,9 +11,8 @@ from pancan import InputError, plot
 
 def assert_is_saved_figure(figure, file):
     assert isinstance(figure, Figure)
-    with matplotlib.rc_context({"text.hinting": "none"}):  # the one setting that is read as a figure is saved
-        figure.canvas.draw()
-    np.testing.assert_array_equal(np.asarray(figure.canvas.buffer_rgba())[..., :3], Image.open(file))
+    figure.canvas.draw()
+    np.testing.assert_array_equal(np.asarray(figure.canvas.buffer_rgba()), Image.open(file))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from pancan.core.workers import start_workers
 from pancan.report.settings import ReportSettings
 from pancan.report.stage import write_report
+from pancan.report.staged import Staged
 from pancan.runs.loading import load_results
 
 
@@ -25,7 +26,7 @@ def report_of(tmp_path_factory):
     def write(results, genes=()):
         folder = tmp_path_factory.mktemp("report")
         with start_workers() as workers:
-            write_report(results, ReportSettings(genes=genes), folder=folder, workers=workers)
+            write_report(results, ReportSettings(genes=genes), staged=Staged(folder), workers=workers)
         return folder
 
     return write

@@ -14,7 +14,7 @@ import pancan
 from pancan.cohort.sections import image_table
 from pancan.core.workers import start_workers
 from pancan.readers.spatial.images import image_from_array
-from pancan.report.cells_file import write_cells_file
+from pancan.report.cells_file import chosen_genes, write_cells_file
 
 
 @pytest.fixture
@@ -25,7 +25,9 @@ def saved(small_run):
 
 def rewritten(results, path):
     with start_workers(1) as workers:
-        write_cells_file(results, results.cells.drop(columns=["x", "y"]), path, workers)
+        write_cells_file(
+            results, results.cells.drop(columns=["x", "y"]), chosen_genes(results), path, workers
+        )
     return path
 
 
@@ -59,6 +61,29 @@ def test_cells_keep_their_ids_and_clusters_their_best_genes(saved, small_run):
     assert saved.var["cluster_marker"][best["gene"]].tolist() == best["cluster"].tolist() != []
     assert saved.var["reported"][results.markers.reported["gene"]].all()
     np.testing.assert_array_equal(saved.X.toarray(), results.expression(saved.var_names))
+
+
+@pytest.mark.skipif(
+    pd.__version__ >= "3", reason="anndata saves the text type of pandas 3 in another encoding"
+)
+def test_anndata_would_have_written_the_same_elements(saved, small_run, tmp_path):
+    def described(path):
+        found = {}
+        with h5py.File(path) as file:
+            file.visititems(
+                lambda name, node: found.update(
+                    {
+                        name: (
+                            getattr(node, "dtype", None),
+                            {key: str(value) for key, value in node.attrs.items()},
+                        )
+                    }
+                )
+            )
+            return found, dict(file.attrs)
+
+    saved.write_h5ad(tmp_path / "again.h5ad", convert_strings_to_categoricals=False)
+    assert described(small_run / "cells.h5ad") == described(tmp_path / "again.h5ad")
 
 
 def test_very_many_values_widen_both_index_arrays(saved, small_run, tmp_path, monkeypatch):

@@ -21,12 +21,19 @@ from pancan.core.workers import start_workers
 from pancan.readers.spatial.images import image_from_array
 from pancan.report.colours import UNMEASURED, colours_for
 from pancan.report.content import gather_content
-from pancan.report.figures import heatmaps
-from pancan.report.figures.catalogue import draw_answer, draw_figure, figure_names, mark_simulated
+from pancan.report.figures import catalogue
+from pancan.report.figures.canvas import save
 from pancan.report.figures.cloud import Panel
-from pancan.report.figures.sheet import house_style, save
+from pancan.report.figures.sheet import house_style
 from pancan.report.figures.terms import go_terms
+from pancan.report.subjects.catalogue import subjects_of
+from pancan.report.subjects.genes import leading_genes
+from pancan.report.subjects.subject import Subject
 from pancan.runs.loading import load_results
+
+
+def draw_figure(content, name):
+    return catalogue.draw_figure(subjects_of(content)[name], simulated=True)
 
 
 def content_of(results):
@@ -130,9 +137,10 @@ def faults(figure):
 def test_no_text_overlaps_another_or_leaves_its_figure(cohort, request):
     content = request.getfixturevalue(cohort)
     alike = tuple(content.slugs[cancer] for cancer in content.cancers[4:])
-    names = [name for name in figure_names(content) if not name.endswith(alike)]
-    assert len(names) >= 10
-    assert {name: found for name in names if (found := faults(draw_figure(content, name)))} == {}
+    subjects = {name: subject for name, subject in subjects_of(content).items() if not name.endswith(alike)}
+    assert len(subjects) >= 10
+    found = {name: faults(catalogue.draw_figure(each, simulated=True)) for name, each in subjects.items()}
+    assert found == {name: [] for name in subjects}
 
 
 @pytest.mark.filterwarnings("error")
@@ -147,8 +155,8 @@ def test_a_volcano_names_leading_genes_that_lie_on_one_spot(small, p):
         genes=genes.assign(fate="candidate", case_percent=50),
         levels=genes[["gene"]].merge(sides, how="cross"),
     )
-    figure = draw_answer(answers, "W" * 200, 0.05)
-    mark_simulated(figure)
+    subject = Subject("answer", answers=answers, title="W" * 200, fdr=0.05)
+    figure = catalogue.draw_figure(subject, simulated=True)
     assert len(figure.axes[0].texts) == 12
     assert faults(figure) == []
 
@@ -206,7 +214,7 @@ def test_a_cluster_of_a_few_cells_gets_no_column(demo):
 
 
 def test_each_kind_of_missing_effect_has_its_own_mark_and_no_colour(small):
-    results, genes = small.results, list(heatmaps.leading_genes(small).index[:3])
+    results, genes = small.results, list(leading_genes(small).index[:3])
     profile, evidence = results.profiles.by_cancer, results.markers.evidence
     row = list(profile.groups["cancer"]).index(small.cancers[0])
     mean = profile.mean.copy()
@@ -279,7 +287,7 @@ def test_go_bars_share_one_scale_and_terms_are_whole():
         scope="lung", namespace="MF", term=long, direction="enriched", overlap=5, fold=2.0, significant=True
     )
     with house_style():
-        figure, alone = go_terms(terms), go_terms(terms.tail(1))
+        figure, alone = (go_terms("lung", rows.to_dict("records")) for rows in (terms, terms.tail(1)))
         assert " ".join(words(figure)).count(long) == 3
         assert faults(figure) == []
     strong, same, weak, weak_alone = (

@@ -7,8 +7,9 @@ from matplotlib.font_manager import fontManager
 from PIL import Image
 
 from pancan.report.figures import lettering
+from pancan.report.figures.canvas import save
 from pancan.report.figures.lettering import shorten, text_width, wrap
-from pancan.report.figures.sheet import DPI, house_style, lay_out, new_figure, save
+from pancan.report.figures.sheet import DPI, house_style, lay_out, new_figure
 
 ONLY_IN_STIX = "\N{SCRIPT SMALL G}"  # of the fonts that matplotlib brings
 

@@ -63,7 +63,7 @@ def number_clusters(panel: Panel, cells: pd.DataFrame, clusters: Sequence[str]) 
     across, up = int(side / (widest + 0.04)), int(side / _BADGE_HEIGHT)
     middles = (np.indices((across, up)).reshape(2, -1).T + 0.5) / (across, up)
     slots = np.ravel_multi_index(tuple((places * (across, up)).astype(int).T), (across, up))
-    own_rows = cells.groupby("cluster").indices
+    own_rows = cells.groupby("cluster", observed=True).indices
     hidden = sum(np.bincount(slots[rows], minlength=len(middles)) / len(rows) for rows in own_rows.values())
     hidden = np.asarray(hidden)
 
@@ -80,8 +80,7 @@ def number_clusters(panel: Panel, cells: pd.DataFrame, clusters: Sequence[str]) 
         axes.text(
             x, y, numbers[name], transform=axes.transAxes, ha="center", va="center", size=SMALL, bbox=_BADGE
         )
-        inside = cells["cluster"][slots == slot]
-        if inside.empty or (inside == name).mean() < 0.8:
+        if (slots[own_rows[name]] == slot).sum() < max(0.8 * (slots == slot).sum(), 1):
             lines += [(x, y), origin + scale * centre, (np.nan, np.nan)]
     if lines:
         axes.plot(*np.transpose(lines), transform=axes.transAxes, color=INK, linewidth=0.4)
@@ -116,4 +115,4 @@ class _Cloud(Artist):
         pixels = np.add.outer(row * size + column, disc).ravel()
         np.maximum.at(image, pixels, np.repeat(self._codes + 2, len(disc)))
         colours = (to_rgba_array(["white", FAINT, *self._colours]) * 255).round().astype(np.uint8)
-        return colours.take(image.reshape(size, size), axis=0)
+        return colours.view(np.uint32).take(image).view(np.uint8).reshape(size, size, 4)

@@ -28,8 +28,9 @@ def drawn_groups(data: CopyNumberMap) -> pd.DataFrame:
     return groups[groups["patient"].isin(turn.nsmallest(MAX_PATIENTS).index.get_level_values("patient"))]
 
 
-def heatmap(data: CopyNumberMap, groups: pd.DataFrame) -> Figure:
+def heatmap(data: CopyNumberMap) -> Figure:
     """Every patient gets the same height, which its groups share by the square root of their cells."""
+    groups = drawn_groups(data)
     patients = groups.drop_duplicates("patient")
     weight = np.sqrt(groups["cells"])
     edges = np.cumsum([0, *weight / weight.groupby(groups["patient"]).transform("sum")])

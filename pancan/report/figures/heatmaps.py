@@ -4,40 +4,28 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pancan.core.wording import counted
 from pancan.report.colours import EXPRESSION_LABEL, MUTED
-from pancan.report.content import MAX_CLUSTERS, Content
 from pancan.report.figures import keys
 from pancan.report.figures.lettering import SMALL, shorten, text_width
 from pancan.report.figures.sheet import LINE, label_columns, label_rows, lay_out, new_figure
 
-_ROWS, _EFFECT_LIMIT, _SHADES = 42, 4, 33
+_EFFECT_LIMIT, _SHADES = 4, 33
 _FEWEST_LINES = 4  # a flatter panel would squeeze its colour bar
 
 
-def leading_genes(content: Content) -> pd.Series:
-    """For each gene, the first scope in which it is among the best."""
-    each = int(np.clip(_ROWS // len(content.scopes), 2, 15))
-    best = pd.concat([content.reported(scope).head(each) for scope in content.scopes]).drop_duplicates("gene")
-    return pd.Series(list(best["scope"]), index=list(best["gene"]), dtype=object)
-
-
-def by_cancer(content: Content, genes: pd.Series) -> Figure:
-    profile, evidence = content.results.profiles.by_cancer, content.results.markers.evidence
-    means = content.log_means(profile, list(genes.index)).set_axis(list(profile.groups["cancer"]), axis=1)
-    means = means.reindex(columns=content.cancers)
-    effects = evidence[evidence["gene"].isin(genes.index)].pivot(
-        index="gene", columns="scope", values="log2fc"
-    )
-    effects = effects.reindex(index=genes.index, columns=content.cancers)
-    labels = [shorten(cancer, 1.5) for cancer in content.cancers]
+def by_cancer(
+    genes: pd.Series, means: pd.DataFrame, effects: pd.DataFrame, colours: Mapping[str, str]
+) -> Figure:
+    """`genes` has the scope that each gene leads. `means` and `effects` are genes x cancers."""
+    labels = [shorten(cancer, 1.5) for cancer in means]
     figure, (left, right) = _gene_rows(
-        "The leading candidates in each cancer", content, genes, labels, panels=2
+        "The leading candidates in each cancer", genes, colours, labels, panels=2
     )
 
     left.set_title("Mean in tumour tissue")
@@ -53,38 +41,36 @@ def by_cancer(content: Content, genes: pd.Series) -> Figure:
         keys.NOT_DETECTED: effects.isna() & (means == 0),
         keys.NO_COMPARISON: effects.isna() & (means > 0),
     }
-    _draw(right, effects, "vlag", "log2 fold change", ticks, gaps, room=2.5)
+    _draw(right, effects, "RdBu_r", "log2 fold change", ticks, gaps, room=2.5)
     for axes in (left, right):
-        _name_columns(axes, labels, [content.colours["cancer"][name] for name in content.cancers], room=2.3)
+        _name_columns(axes, labels, [colours[cancer] for cancer in means], room=2.3)
     return lay_out(figure)
 
 
-def by_cluster(content: Content, genes: pd.Series) -> Figure:
-    """The mean of a few cells is mostly chance, so a cluster needs as many as a comparison does."""
-    profile = content.results.profiles.by_cluster
-    clusters = profile.groups.reset_index(drop=True).nlargest(MAX_CLUSTERS, "cells")
-    fewest = min(content.results.provenance["settings"]["markers"]["min_cells"], clusters["cells"].max())
-    clusters = clusters[clusters["cells"] >= fewest]
-    clusters = clusters.join(content.results.annotation.clusters, on="cluster").astype({"lineage": str})
-    clusters["malignant"] = clusters["malignant_share"] > 0.5
-    clusters = clusters.sort_values(["malignant", "lineage", "cluster"], ascending=[False, True, True])
-    names = [content.cluster_labels[str(number)] for number in clusters["cluster"]]
-    labels = [
-        f"{shorten(name, 2.3)} [{cells:,}]" for name, cells in zip(names, clusters["cells"], strict=True)
-    ]
-    figure, (axes,) = _gene_rows("The leading candidates in each cluster", content, genes, labels, panels=1)
+def by_cluster(
+    genes: pd.Series,
+    means: pd.DataFrame,
+    cells: Sequence[int],
+    left_out: int,
+    colours: Mapping[str, Mapping[str, str]],
+) -> Figure:
+    """`means` is genes x clusters, which have so many `cells`."""
+    labels = [f"{shorten(name, 2.3)} [{count:,}]" for name, count in zip(means, cells, strict=True)]
+    figure, (axes,) = _gene_rows(
+        "The leading candidates in each cluster", genes, colours["cancer"], labels, panels=1
+    )
 
     title = "Mean in tumour tissue [cells]"
-    if left_out := len(profile.groups) - len(clusters):
+    if left_out:
         title += f". Left out: {counted(left_out, 'smaller cluster')}"
     axes.set_title(title)
-    _draw_means(axes, content.log_means(profile, list(genes.index))[clusters.index], room=5.5)
-    _name_columns(axes, labels, [content.colours["cluster"][name] for name in names], room=4.9)
+    _draw_means(axes, means, room=5.5)
+    _name_columns(axes, labels, [colours["cluster"][name] for name in means], room=4.9)
     return lay_out(figure)
 
 
 def _gene_rows(
-    title: str, content: Content, genes: pd.Series, columns: Sequence[str], panels: int
+    title: str, genes: pd.Series, colours: Mapping[str, str], columns: Sequence[str], panels: int
 ) -> tuple[Figure, list[Axes]]:
     """Panels with a row for each gene, and beside them the scope that each gene leads."""
     foot = keys.BAR_HEIGHT + max(map(text_width, columns))
@@ -95,8 +81,8 @@ def _gene_rows(
         axes.set(yticks=[], ylim=(len(genes) + 0.1, -0.5), frame_on=False)
 
     rows = pd.Series(range(len(genes))).groupby(genes.to_numpy(), sort=False).agg(["min", "max", "mean"])
-    colours = [content.colours["cancer"].get(scope, MUTED) for scope in rows.index]
-    scopes.vlines([0] * len(rows), rows["min"] - 0.4, rows["max"] + 0.4, colours, linewidth=3)
+    shades = [colours.get(scope, MUTED) for scope in rows.index]
+    scopes.vlines([0] * len(rows), rows["min"] - 0.4, rows["max"] + 0.4, shades, linewidth=3)
     scopes.set_yticks(rows["mean"], [shorten(scope, 0.9) for scope in rows.index])
     scopes.set(xticks=[], ylim=heatmaps[0].get_ylim(), frame_on=False)
     scopes.tick_params(left=False, pad=1)
@@ -106,7 +92,7 @@ def _gene_rows(
 def _draw_means(axes: Axes, means: pd.DataFrame, room: float) -> None:
     top = max(np.ceil(np.nanquantile(means, 0.98)), 1)
     ticks = {0: "0", top / 2: f"{top / 2:g}", top: f"≥{top:g}"}
-    _draw(axes, means, "rocket_r", EXPRESSION_LABEL, ticks, {keys.NOT_MEASURED: means.isna()}, room)
+    _draw(axes, means, "magma_r", EXPRESSION_LABEL, ticks, {keys.NOT_MEASURED: means.isna()}, room)
 
 
 def _draw(
@@ -119,7 +105,7 @@ def _draw(
     room: float,
 ) -> None:
     """The colours end at the outer `ticks`."""
-    colours, limits = ListedColormap(sns.color_palette(palette, _SHADES)), Normalize(min(ticks), max(ticks))
+    colours, limits = colormaps[palette].resampled(_SHADES), Normalize(min(ticks), max(ticks))
     down, across = (np.arange(count + 1) - 0.5 for count in table.shape)
     scale = axes.imshow(table.to_numpy(float), colours, limits, aspect="auto", interpolation="nearest")
     axes.hlines(down, across[0], across[-1], "white", linewidth=0.4)

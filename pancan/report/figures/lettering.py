@@ -1,18 +1,17 @@
 """Users' names in figures: fitted to their room, and drawn with whatever fonts the machine has."""
 
-from collections.abc import Hashable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from anyascii import anyascii
-from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.font_manager import FontProperties, findfont, fontManager
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+
+from pancan.report.figures.outlines import letter_outline
 
 SIZE, SMALL = 7, 6  # points
 FAMILIES = ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"]  # matplotlib brings the last
@@ -78,54 +77,22 @@ def texts_in(artist: Artist) -> Iterator[Text]:
         yield from texts_in(child)
 
 
-class SpellingCanvas(FigureCanvasAgg):
-    """Spells only as it makes pixels. An SVG keeps the letters, which its reader's fonts may have."""
-
-    _shape: tuple[int, int, float] | None = None
-
-    def get_renderer(self) -> RendererAgg:
-        shape = (*self.get_width_height(physical=True), self.figure.dpi)
-        if shape != self._shape:
-            self._shape, self.renderer = shape, _SpellingRenderer(*shape)
-        return self.renderer
-
-
-class _SpellingRenderer(RendererAgg):
-    def draw_text(self, gc: Any, x: float, y: float, s: str, *style: Any, **more: Any) -> None:
-        super().draw_text(gc, x, y, spelled(s), *style, **more)
-
-    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> tuple[float, float, float]:
-        style = (*rcParams["font.sans-serif"], rcParams["text.hinting"])
-        return _measure(spelled(s), prop.copy(), ismath, self.dpi, style)
-
-
-@lru_cache(maxsize=4096)
-def _measure(
-    text: str, font: FontProperties, is_math: bool, dpi: float, _style: Hashable
-) -> tuple[float, float, float]:
-    """The same names come up in figure after figure, and matplotlib remembers them only within one."""
-    return RendererAgg(1, 1, dpi).get_text_width_height_descent(text, font, is_math)
-
-
 @cache
-def _house_font() -> FT2Font:
-    font = FT2Font(findfont(FontProperties(family=[house_family()])))
-    font.set_size(1, 72_000)  # an em is 1,000 pixels
-    return font
+def _house_file() -> str:
+    return findfont(FontProperties(family=[house_family()]))
 
 
 @cache
 def _advance(letter: str) -> float:
     """In ems. A letter from another font is taken to be as wide as a Chinese one."""
-    font = _house_font()
-    is_own = font.get_char_index(ord(letter))
-    return font.load_char(ord(letter)).linearHoriAdvance / 65_536_000 if is_own else 1
+    outline = letter_outline(letter, _house_file())
+    return outline.width if outline else 1
 
 
 @cache
 def _family_with(letter: str) -> str:
     """Empty where no font has the letter. Last Resort, which has a box for every letter, does not count."""
-    if letter == "\n" or _house_font().get_char_index(ord(letter)):
+    if letter == "\n" or ord(letter) in _letters_in(_house_file()):
         return house_family()
     upright = [
         font

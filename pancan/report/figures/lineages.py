@@ -1,12 +1,13 @@
 """The dot plot that lets a reader check each cluster's name: lineage markers by cluster."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from pancan.report.colours import FAINT, MUTED, RAMP, expression_levels
-from pancan.report.content import MAX_CLUSTERS, Content
 from pancan.report.figures.keys import BAR_HEIGHT, NOT_MEASURED, expression_bar, mark_gaps
 from pancan.report.figures.lettering import SMALL, shorten, text_width
 from pancan.report.figures.sheet import LINE, UPRIGHT, WIDTH, label_columns, label_rows, lay_out, new_figure
@@ -14,14 +15,11 @@ from pancan.report.figures.sheet import LINE, UPRIGHT, WIDTH, label_columns, lab
 _KEY_PERCENTS = (10, 50, 100)
 
 
-def lineage_dots(content: Content) -> Figure:
-    guide = content.results.profiles.clusters
-    names = guide.names[guide.names["parent"] == ""].head(MAX_CLUSTERS)
-    column_of_lineage = pd.Index(guide.lineage_markers["lineage"].unique()).get_indexer(names["lineage"])
-    clusters = names.index[np.argsort(column_of_lineage, kind="stable")]
-    dots = guide.lineage_markers[guide.lineage_markers["cluster"].isin(clusters)]
+def lineage_dots(dots: pd.DataFrame, names: Mapping[str, str]) -> Figure:
+    """`dots` are rows of the saved lineage markers; `names` are by cluster, from top to bottom."""
+    clusters = pd.Index(names)
     genes = dots.drop_duplicates("gene").reset_index(drop=True)
-    labels = [shorten(content.cluster_labels[cluster], 2.3) for cluster in clusters]
+    labels = [shorten(name, 2.3) for name in names.values()]
     room = WIDTH - 0.2 - max(map(text_width, labels))
     column_points = 72 * room / len(genes)
 

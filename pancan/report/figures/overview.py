@@ -1,18 +1,18 @@
 """The cohort's quality, the funnel of genes, and the overlap between the cancers' candidates."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pancan.cohort.result import PAN_CANCER, Cohort
 from pancan.report.colours import ACCENT, FAINT, GREY, INK, MUTED
-from pancan.report.content import Content
 from pancan.report.figures.keys import NOT_MEASURED
 from pancan.report.figures.lettering import SMALL, shorten
 from pancan.report.figures.sheet import label_rows, lay_out, new_figure
 from pancan.report.wording import FUNNEL
 
-_MAX_DATASETS, _MAX_INTERSECTIONS, _ROW = 40, 28, 0.16
+_MAX_INTERSECTIONS, _ROW = 28, 0.16
 _SET_ASIDE = {
     "detected": "seen in no cell",
     "top": "less expressed",
@@ -22,39 +22,26 @@ _SET_ASIDE = {
 }
 
 
-def quality(content: Content) -> Figure:
-    """Boxes and whiskers by dataset, or by cancer where there are too many datasets to label."""
-    cohort = content.results.cohort
-    cells = cohort.cells.assign(mito_share=100 * _measured_mito_shares(cohort))
-    groups = cells.groupby("dataset" if len(cohort.datasets) <= _MAX_DATASETS else "cancer", observed=True)
-    cancers = groups["cancer"].first().astype(str).where(groups["cancer"].nunique() == 1)
-    colours = [content.colours["cancer"].get(cancer, MUTED) for cancer in cancers]
-    rows = np.arange(len(cancers))
+def quality(quantiles: Mapping[str, np.ndarray], colours: Mapping[str, str]) -> Figure:
+    """Boxes and whiskers. Each measure has a row of five `quantiles` for each name in `colours`."""
+    rows, shades = np.arange(len(colours)), list(colours.values())
     figure = new_figure("The cells that passed quality control", 0.45 + _ROW * len(rows))
     titles = {"genes_detected": "Genes detected per cell", "mito_share": "Mitochondrial share, %"}
     for axes, (column, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
-        quantiles = groups[column].quantile([0.05, 0.25, 0.5, 0.75, 0.95]).unstack().to_numpy(float)
-        low, first, median, third, high = quantiles.T
-        axes.hlines(rows, low, high, colours, linewidth=0.7)
-        axes.hlines(rows, first, third, colours, linewidth=6)
+        low, first, median, third, high = quantiles[column].T
+        axes.hlines(rows, low, high, shades, linewidth=0.7)
+        axes.hlines(rows, first, third, shades, linewidth=6)
         axes.plot(median, rows, "o", color="white", markeredgecolor=INK, markersize=3, markeredgewidth=0.5)
         for row in rows[np.isnan(median)]:
             axes.text(0, row, f"  {NOT_MEASURED}", va="center", color=MUTED, size=SMALL)
         axes.set(title=title, xlim=(0, max(axes.get_xlim()[1], 1)), yticks=[], ylim=(len(rows) - 0.5, -0.5))
         axes.locator_params("x", nbins=5)
-    label_rows(figure.axes[0], [shorten(name, 1.8) for name in cancers.index])
+    label_rows(figure.axes[0], [shorten(name, 1.8) for name in colours])
     return lay_out(figure)
 
 
-def _measured_mito_shares(cohort: Cohort) -> pd.Series:
-    """Missing in a dataset whose mitochondrial genes were left out or zeroed: no real cells all lack them."""
-    shares = cohort.cells["mito_share"]
-    return shares.where(shares.groupby(cohort.cells["dataset"], observed=True).transform("max") > 0)
-
-
-def funnel(content: Content) -> Figure:
-    scope = PAN_CANCER if len(content.cancers) > 1 else content.cancers[0]
-    left = content.results.markers.scopes.loc[scope, list(FUNNEL)].astype(int)
+def funnel(scope: str, left: pd.Series) -> Figure:
+    """`left` has the number of genes after each step."""
     set_aside = -left.diff()
     figure = new_figure(f"From all genes to candidates: {scope}", 0.2 + 0.24 * len(left))
     bars, notes = figure.subplots(1, 2, width_ratios=[5, 2])
@@ -69,20 +56,22 @@ def funnel(content: Content) -> Figure:
     return lay_out(figure)
 
 
-def intersections(content: Content) -> pd.Series:
+def _intersections(candidates: Mapping[str, list[str]]) -> pd.Series:
     """How many genes are candidates in exactly each set of cancers, largest first."""
     cancers_of: dict[str, tuple[str, ...]] = {}
-    for cancer in content.cancers:
-        for gene in content.reported(cancer)["gene"]:
+    for cancer, genes in candidates.items():
+        for gene in genes:
             cancers_of[gene] = (*cancers_of.get(gene, ()), cancer)
     return pd.Series(list(cancers_of.values()), dtype=object).value_counts()
 
 
-def upset(content: Content, sizes: pd.Series) -> Figure:
+def upset(candidates: Mapping[str, list[str]], colours: Mapping[str, str]) -> Figure:
+    """Both are by cancer."""
+    sizes = _intersections(candidates)
     title = "Candidates found in exactly these cancers"
     if len(sizes) > _MAX_INTERSECTIONS:
         title += f": the {_MAX_INTERSECTIONS} largest of {len(sizes)} sets"
-    sizes, cancers, colours = sizes.head(_MAX_INTERSECTIONS), content.cancers, content.colours["cancer"]
+    sizes, cancers = sizes.head(_MAX_INTERSECTIONS), list(candidates)
     heights = [1.3, _ROW * len(cancers)]
     figure = new_figure(title, sum(heights) + 0.15)
     bars, dots = figure.subplots(2, height_ratios=heights)
@@ -96,7 +85,7 @@ def upset(content: Content, sizes: pd.Series) -> Figure:
     spans = np.ma.array(rows, mask=~member)
     dots.vlines(columns[:, 0], spans.min(axis=1), spans.max(axis=1), MUTED, linewidth=0.9, zorder=1)
     dots.scatter(columns[member], rows[member], 26, [colours[cancers[row]] for row in rows[member]], lw=0)
-    label_rows(dots, [f"{shorten(cancer, 1.4)} ({len(content.reported(cancer))})" for cancer in cancers])
+    label_rows(dots, [f"{shorten(cancer, 1.4)} ({len(candidates[cancer])})" for cancer in cancers])
     for axes in (bars, dots):  # a few bars stay narrow
         axes.set(xlim=(-0.5, max(len(sizes), _MAX_INTERSECTIONS / 2) - 0.5), xticks=[], frame_on=False)
     return lay_out(figure)

@@ -1,25 +1,20 @@
-"""The page that every figure is drawn on: its style, its layout and its files."""
+"""The page that every figure is drawn on: its style and its layout."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.transforms import ScaledTranslation
-from PIL import Image
 
 from pancan.report.colours import GREY, INK, MUTED
+from pancan.report.figures.canvas import SpellingCanvas
 from pancan.report.figures.lettering import (
     FAMILIES,
     SIZE,
     SMALL,
-    SpellingCanvas,
     add_fallback_fonts,
     shorten,
 )
@@ -113,14 +108,3 @@ def lay_out(figure: Figure) -> Figure:
         engine.execute(figure)
     figure.set_layout_engine(None)
     return figure
-
-
-def save(figure: Figure, folder: Path, name: str) -> None:
-    canvas = figure.canvas
-    assert isinstance(canvas, FigureCanvasAgg)
-    canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    image.save(folder / f"{name}.png", compress_level=1, dpi=(DPI, DPI))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the reader's fonts draw an SVG
-        figure.savefig(folder / f"{name}.svg", dpi=DPI, metadata={"Date": None})

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -15,7 +14,7 @@ from pancan.report.figures.lettering import wrap
 from pancan.report.figures.sheet import LINE, WIDTH, lay_out, new_figure
 from pancan.report.wording import GENE_LISTS, NAMESPACES
 
-_TERMS, _NEAREST = 5, 2
+_NEAREST = 2
 _GAP, _FOOT = 0.25, 2.4  # in lines of text, which are the unit down the axes
 _LABEL_WIDTH, _SMALLEST_FDR = WIDTH / 2 - 0.45, 1e-300
 _BARS = {"MF": "#bfdff0", "CC": "#bfe6d8", "BP": "#f8dfae"}
@@ -34,10 +33,10 @@ class _Row:
         return len(self.lines) + _GAP
 
 
-def go_terms(terms: pd.DataFrame) -> Figure:
-    """`terms` come best first."""
+def go_terms(scope: str, terms: list[dict[str, Any]]) -> Figure:
+    """`terms` are the enriched ones to show, best first."""
     found = defaultdict(list)
-    for term in terms[terms["direction"] == "enriched"].to_dict("records"):
+    for term in terms:
         found[term["gene_list"], term["namespace"]].append(term)
     blocks = {(name, space): _rows(found[name, space]) for name in GENE_LISTS for space in NAMESPACES}
     heights = [
@@ -45,8 +44,7 @@ def go_terms(terms: pd.DataFrame) -> Figure:
         for space in NAMESPACES
     ]
     tops = np.cumsum([0, *heights])
-    title = ": ".join(["Enriched GO terms", *terms["scope"].head(1)])
-    figure = new_figure(title, LINE * (tops[-1] + _FOOT) + 0.25)
+    figure = new_figure(f"Enriched GO terms: {scope}", LINE * (tops[-1] + _FOOT) + 0.25)
     for axes, (name, heading) in zip(figure.subplots(1, len(GENE_LISTS)), GENE_LISTS.items(), strict=True):
         for top, space in zip(tops, NAMESPACES, strict=False):
             _draw_block(axes, top, space, blocks[name, space])
@@ -60,14 +58,14 @@ def bar_length(fdr: float) -> float:
     return float(np.log1p(-np.log10(max(fdr, _SMALLEST_FDR))))
 
 
-def _rows(terms: list[dict[Any, Any]]) -> list[_Row]:
+def _rows(terms: list[dict[str, Any]]) -> list[_Row]:
     """Only a significant term gets a bar. The spaces within brackets do not break."""
     significant = [
         _Row(
             wrap(f"{term['term']} ({term['overlap']},\xa0×{term['fold']:.1f})", _LABEL_WIDTH),
             bar_length(term["fdr"]),
         )
-        for term in terms[:_TERMS]
+        for term in terms
         if term["significant"]
     ]
     nearest = [f"{term['term']} (FDR\xa0{term['fdr']:.2f})" for term in terms[:_NEAREST]]

@@ -1,5 +1,6 @@
 """Clusters, calls, tumour share and a leading gene on the tissue, a row for each section."""
 
+from collections.abc import Mapping
 from io import BytesIO
 
 import numpy as np
@@ -11,25 +12,28 @@ from PIL import Image
 
 from pancan.cohort.units import SPOTS
 from pancan.report.colours import FAINT, RAMP, UNMEASURED
-from pancan.report.content import Content
 from pancan.report.figures.keys import KEY_LINE, NOT_MEASURED, expression_bar, swatches
 from pancan.report.figures.lettering import shorten
 from pancan.report.figures.sheet import WIDTH, lay_out, new_figure
-from pancan.report.tissue import SHARE_COLOURS, Tissue
+from pancan.report.tissue import SHARE_COLOURS
 
-MAX_ROWS, _KEY_ROWS = 6, 8
+_KEY_ROWS = 8
 
 
-def tissue_maps(content: Content, tissue: Tissue) -> Figure:
-    sections = tissue.sections.head(MAX_ROWS)
-    points = tissue.points[tissue.points["section"].isin(sections.index)]
-    points = points.assign(cluster=points["cluster"].astype(str).map(content.cluster_labels))
+def tissue_maps(
+    sections: pd.DataFrame,
+    total: int,
+    points: pd.DataFrame,
+    levels: Mapping[str, np.ndarray],
+    colours: dict[str, dict[str, str]],
+) -> Figure:
+    """Of `total` sections, these. `levels` are by section: those of its `gene`, at its `points`."""
     columns = {"cluster": "Cluster", "malignant": "Call"}
     columns |= {"share": "Tumour share"} if (sections["unit"] == SPOTS).any() else {}
-    colours = content.colours | {"share": SHARE_COLOURS}
+    colours = colours | {"share": SHARE_COLOURS}
 
     side = (WIDTH - 0.2) / (len(columns) + 1) - 0.1
-    title = "On the tissue" + f": {len(sections)} of {tissue.total} sections" * (len(sections) < tissue.total)
+    title = "On the tissue" + f": {len(sections)} of {total} sections" * (len(sections) < total)
     figure = new_figure(title, len(sections) * (side + 0.25) + KEY_LINE * _KEY_ROWS + 0.1)
     rows = figure.subplots(len(sections), len(columns) + 1, squeeze=False)
     gene_key: dict[str, str] = {}
@@ -38,10 +42,9 @@ def tissue_maps(content: Content, tissue: Tissue) -> Figure:
         panels[0].set_ylabel(shorten(name, side - 0.1))
         for axes, (column, title) in zip(panels, columns.items(), strict=False):
             _draw(axes, section, own, own[column].astype(object).map(colours[column]).fillna(FAINT), title)
-        if genes := content.top_genes(section["cancer"], 1):
-            levels = tissue.levels[own.index, content.genes.get_loc(genes[0])]
-            _draw(panels[-1], section, own, np.array([*RAMP, UNMEASURED])[levels], shorten(genes[0], 1.3))
-            gene_key |= {NOT_MEASURED: UNMEASURED} if (levels < 0).any() else {}
+        if gene := section["gene"]:
+            _draw(panels[-1], section, own, np.array([*RAMP, UNMEASURED])[levels[name]], shorten(gene, 1.3))
+            gene_key |= {NOT_MEASURED: UNMEASURED} if (levels[name] < 0).any() else {}
         else:
             panels[-1].set_axis_off()
     for axes, column in zip(rows[-1], columns, strict=False):
