@@ -1,6 +1,6 @@
 """Clustering from Python: `cluster` fits a model to an AnnData, and `assign` applies one to new cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -88,7 +88,8 @@ def cluster(
     threads: the cores to use, all by default; the result is the same.
     """
     settings = settings or ClusterSettings()
-    source, procedure = cell_table(adata, batch_key, layer).source(), procedure_for(settings)
+    source = cell_table(adata, batch_key, layer).source()
+    procedure = replace(procedure_for(settings), for_new_cells=True)
     with start_workers(threads) as workers:
         fitted = fit(source, settings, procedure, seed=seed, workers=workers)
     cells, embedding = fitted.assignment

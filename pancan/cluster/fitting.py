@@ -18,9 +18,11 @@ from pancan.cluster.graph.layout import draw_map
 from pancan.cluster.graph.neighbours import (
     GRAPH_NEIGHBOURS,
     consensus_louvain,
+    group_means,
     leiden,
     nearest,
     neighbour_graph,
+    neighbour_means,
     shared_neighbour_graph,
 )
 from pancan.cluster.levels.dividing import check_communities, subdivide
@@ -31,12 +33,11 @@ from pancan.cluster.network.layers import forward, new_layer
 from pancan.cluster.network.process import in_training_process, start_training_process, stop_training_process
 from pancan.cluster.network.self_training import self_train
 from pancan.cluster.procedure import Procedure
-from pancan.cluster.repertoire import fit_repertoire
+from pancan.cluster.repertoire import Repertoire, fit_repertoire
 from pancan.cluster.settings import ClusterSettings
 from pancan.core.workers import Workers
 
 NEIGHBOURS = 15  # for denoising and the map
-QUERY_CELLS = 4096
 PAPER_COMPONENTS = 30  # of the published features, for Leiden and for subclusters
 
 
@@ -55,7 +56,8 @@ class Embedded:
     features: Components | ScaledGenes
     correction: Correction | None
     sphere: Sphere | None
-    sketch: list[CellBlock]
+    sketch: list[CellBlock]  # their values, if these are still needed
+    batches: np.ndarray
     points: np.ndarray  # their features, corrected for batches
     inputs: np.ndarray  # the same, as the network takes them
     trained: Trained
@@ -77,7 +79,10 @@ def embed(
     source: CellSource, settings: ClusterSettings, procedure: Procedure, seed: int, workers: Workers
 ) -> Embedded:
     sketch = draw_sketch(source, settings.training_cells, settings.variable_genes, seed, workers)
-    features, correction, points = _features(sketch, source, settings.variable_genes, procedure, seed)
+    features, correction, points = _features(
+        sketch, source, settings.variable_genes, procedure, seed, workers
+    )
+    batches, sketch = batches_of(sketch), sketch if procedure.for_new_cells else []
     sphere = None if procedure.published else fit_sphere(points)
     inputs = sphere.project(points) if sphere else points
     if procedure.autoencoder and procedure.published:
@@ -85,14 +90,17 @@ def embed(
     elif procedure.autoencoder:
         # In a sample of many more cells, the last components are those of the rare types.
         width = inputs.shape[1] if len(source) > settings.training_cells else BOTTLENECK
-        trained = in_training_process(train_denoiser, inputs, _neighbours(inputs, workers), seed, width)
+        targets = neighbour_means(inputs, _neighbours(inputs))
+        trained = in_training_process(train_denoiser, inputs, targets, seed, width)
     elif procedure.published:
         trained = Trained([new_layer(principal_axes(inputs, PAPER_COMPONENTS, seed), "linear")])
     else:
         trained = Trained()
     embedding = forward(trained.encoder, inputs)
-    neighbours = _neighbours(embedding, workers)
-    return Embedded(features, correction, sphere, sketch, points, inputs, trained, embedding, neighbours)
+    neighbours = _neighbours(embedding)
+    return Embedded(
+        features, correction, sphere, sketch, batches, points, inputs, trained, embedding, neighbours
+    )
 
 
 def refine(source: CellSource, cells: Embedded, procedure: Procedure, seed: int, workers: Workers) -> Fitted:
@@ -100,13 +108,13 @@ def refine(source: CellSource, cells: Embedded, procedure: Procedure, seed: int,
     outlier = grid.outlier if grid else np.zeros(len(cells.points), bool)
     start, subclusters = _levels(cells, outlier, procedure, seed)
     position = workers.aside(partial(draw_map, cells.embedding, cells.neighbours, start, seed))
-    parts = subclusters.assign(cells.points, start)
-    known = workers.aside(partial(fit_repertoire, cells.sketch, source.genes, parts, subclusters.cluster))
+    known = workers.aside(partial(_repertoire, cells, source.genes, start, subclusters))
     trained, centroids = cells.trained, None
     if procedure.loss:
         inliers = cells.inputs[~outlier], start[~outlier]
+        centres = group_means(cells.embedding[~outlier], start[~outlier])
         trained, centroids = in_training_process(
-            self_train, trained, *inliers, procedure.loss, procedure.schedule, seed
+            self_train, trained, *inliers, centres, procedure.loss, procedure.schedule, seed
         )
     if len(source) > len(cells.points):  # so many cells have more use for TensorFlow's memory
         stop_training_process(at_once=False)
@@ -126,6 +134,16 @@ def refine(source: CellSource, cells: Embedded, procedure: Procedure, seed: int,
     return Fitted(*number_by_size(model, model.assign(source, workers)), trained, grid)
 
 
+def _repertoire(
+    cells: Embedded, genes: list[str], clusters: np.ndarray, subclusters: Subclusters
+) -> Repertoire | None:
+    if not cells.sketch:
+        return None
+    return fit_repertoire(
+        cells.sketch, genes, subclusters.assign(cells.points, clusters), subclusters.cluster
+    )
+
+
 def _levels(
     cells: Embedded, outlier: np.ndarray, procedure: Procedure, seed: int
 ) -> tuple[np.ndarray, Subclusters]:
@@ -139,7 +157,7 @@ def _levels(
         axes = principal_axes(points - points.mean(axis=0), PAPER_COMPONENTS, seed)
         points = points @ axes
     if procedure.checked:
-        found, parts = check_communities(found, points, graph, batches_of(cells.sketch)[kept], seed)
+        found, parts = check_communities(found, points, graph, cells.batches[kept], seed)
     else:
         parts = subdivide(found, points, seed)
     subclusters = fit_subclusters(points, found, parts)
@@ -150,20 +168,22 @@ def _levels(
 
 
 def _features(
-    sketch: list[CellBlock], source: CellSource, gene_count: int, procedure: Procedure, seed: int
+    sketch: list[CellBlock],
+    source: CellSource,
+    gene_count: int,
+    procedure: Procedure,
+    seed: int,
+    workers: Workers,
 ) -> tuple[Components | ScaledGenes, Correction | None, np.ndarray]:
     batch_count = len(source.batch_names)
     if procedure.published:
         scaled = fit_scaled_genes(sketch, gene_count, batch_count)
         return scaled, None, np.vstack([scaled.transform(block) for block in sketch])
-    components = fit_components(sketch, gene_count, seed, source.mitochondrial)
-    points = np.vstack([components.transform(block) for block in sketch])
+    components, points = fit_components(sketch, gene_count, seed, workers, source.mitochondrial)
     batches = batches_of(sketch)
     correction = fit_correction(points, batches, batch_count, seed)
     return components, correction, correction.apply(points, batches)
 
 
-def _neighbours(points: np.ndarray, workers: Workers) -> np.ndarray:
-    search = partial(nearest, points, 1 + int(np.clip(len(points) // 8, 2, NEIGHBOURS)))
-    queries = np.split(points, range(QUERY_CELLS, len(points), QUERY_CELLS))
-    return np.vstack(list(workers.map(search, queries, "Finding neighbours")))
+def _neighbours(points: np.ndarray) -> np.ndarray:
+    return nearest(points, 1 + int(np.clip(len(points) // 8, 2, NEIGHBOURS)))

@@ -1,7 +1,7 @@
 """Label entropy, batch mixing and agreement with known types."""
 
 import numpy as np
-from scipy.special import entr, rel_entr
+from scipy.special import comb, rel_entr
 
 from pancan.cluster.graph.neighbours import nearest
 
@@ -11,7 +11,7 @@ REGIONS = 500
 
 def label_entropy(soft: np.ndarray) -> np.ndarray:
     """−Σ_j s_ij log s_ij for each cell."""
-    return entr(soft).sum(axis=1)
+    return -np.einsum("ij,ij->i", soft, np.log(np.where(soft > 0, soft, 1)))
 
 
 def batch_divergence(counts: np.ndarray, overall: np.ndarray) -> np.ndarray:
@@ -42,10 +42,18 @@ def batch_mixing(embedding: np.ndarray, batches: np.ndarray, seed: int) -> float
 
 
 def adjusted_rand(types: np.ndarray, clusters: np.ndarray) -> float:
-    """Over the cells with a type; −1 stands for none."""
-    from sklearn.metrics import adjusted_rand_score
-
-    return float(adjusted_rand_score(types[types >= 0], clusters[types >= 0]))
+    """Over the cells with a type; −1 stands for none. scikit-learn's takes most of a second to import."""
+    known = types >= 0
+    if known.sum() < 2:
+        return 1.0
+    counts = cross_table(clusters[known].astype(np.int64), types[known], int(types.max()) + 1)
+    both, by_type, by_cluster, pairs = (
+        comb(cells, 2).sum() for cells in (counts, counts.sum(axis=0), counts.sum(axis=1), known.sum())
+    )
+    if both == by_type == by_cluster:
+        return 1.0
+    by_chance = by_type * by_cluster / pairs
+    return float((both - by_chance) / ((by_type + by_cluster) / 2 - by_chance))
 
 
 def recovery(types: np.ndarray, *levels: np.ndarray) -> float:

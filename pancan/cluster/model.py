@@ -38,7 +38,7 @@ class Model:
     landmarks: Landmarks
     numbers: np.ndarray  # the cluster that each centroid or community stands for
     subclusters: Subclusters
-    repertoire: Repertoire | None  # None in models of the first format
+    repertoire: Repertoire | None  # None in a run's own model, and in models of the first format
 
     def assign(self, source: CellSource, workers: Workers) -> Assignment:
         embedding = np.empty((len(source), self.landmarks.embedding.shape[1]), np.float32)

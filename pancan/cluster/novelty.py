@@ -74,8 +74,7 @@ def mark_novel(known: Repertoire, source: CellSource, clusters: np.ndarray, work
 def _fit_groups(source: CellSource, workers: Workers) -> _Groups:
     usual = ClusterSettings()
     sample = draw_sketch(source, usual.training_cells, usual.variable_genes, 0, workers)
-    components = fit_components(sample, usual.variable_genes, 0, source.mitochondrial)
-    points = np.vstack([components.transform(block) for block in sample])
+    components, points = fit_components(sample, usual.variable_genes, 0, workers, source.mitochondrial)
     sphere = fit_sphere(points)
     points = sphere.project(points)
     resolution = FINE_RESOLUTION * min(len(points) / ENOUGH_CELLS, 1)

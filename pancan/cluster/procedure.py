@@ -1,23 +1,9 @@
 """Which parts a fit uses, and how long each trains. Benchmarks switch the parts one at a time."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
+from pancan.cluster.network.self_training import Schedule
 from pancan.cluster.settings import ClusterSettings
-
-STOP_SHARE = 0.005
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """Self-training. The first `warm_steps` aim at Louvain's clusters, the rest at the published target."""
-
-    optimiser: Literal["adam", "sgd"]
-    rate: float
-    batch: int
-    warm_steps: int
-    epochs_per_target: int
-    max_targets: int
 
 
 @dataclass(frozen=True)
@@ -29,6 +15,7 @@ class Procedure:
     autoencoder: bool = True
     grid: bool = True
     loss: str | None = "gdesce"  # without one, the graph's communities are the clusters
+    for_new_cells: bool = False  # whether the model also learns what marks a new cell as novel
 
 
 DEFAULT = Procedure(

@@ -8,8 +8,8 @@ import pandas as pd
 from pancan.cluster.fitting import Fitted
 from pancan.cluster.metrics import batch_mixing
 from pancan.cluster.model import Assignment
-from pancan.cluster.network.self_training import has_converged
-from pancan.cluster.procedure import STOP_SHARE, Procedure
+from pancan.cluster.network.self_training import STOP_SHARE, has_converged
+from pancan.cluster.procedure import Procedure
 from pancan.cluster.settings import ClusterSettings
 
 _LOSS_NAMES = {"gdesce": "G-DESC-E", "desc": "DESC"}

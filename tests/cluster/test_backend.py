@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from pancan.cluster.network.backend import load_keras
+from pancan.cluster.network.process import in_training_process, start_training_process, stop_training_process
 from pancan.errors import InputError
 
 
@@ -32,3 +33,10 @@ def test_a_process_that_set_keras_up_otherwise_is_told(monkeypatch):
     monkeypatch.setattr(load_keras().config, "floatx", lambda: "float16")
     with pytest.raises(InputError, match="already loaded for tensorflow and float16"):
         load_keras()
+
+
+def test_the_training_process_loads_no_library_that_training_does_not_need():
+    stop_training_process()
+    start_training_process()
+    loaded = in_training_process(lambda: {name for name, module in sys.modules.items() if module})
+    assert "keras" in loaded and not loaded & {"matplotlib", "pandas", "sklearn", "scipy"}

@@ -27,13 +27,13 @@ def test_axes_match_an_exact_analysis():
     np.testing.assert_allclose(np.abs(exact @ principal_axes(values, 5, seed=0)), np.eye(5), atol=0.01)
 
 
-def test_variable_genes_mark_types_and_not_batches():
+def test_variable_genes_mark_types_and_not_batches(workers):
     means = np.full((600, 200), 2.0)
     means[::2, :10] = 12
     means[:300, 10:20] = 12
     counts = sparse.csr_array(np.random.default_rng(0).poisson(means), dtype=np.float32)
     block = CellBlock(InMemory(counts), np.arange(600) // 300, np.ones(200, bool))
-    assert variable_genes([block], 10).tolist() == list(range(10))
+    assert variable_genes([block], 10, workers).tolist() == list(range(10))
 
 
 def test_published_features_are_z_scores_within_each_batch(block):
@@ -47,28 +47,40 @@ def test_published_features_are_z_scores_within_each_batch(block):
     np.testing.assert_allclose(scaled.transform(block), np.nan_to_num(expected).clip(-6, 6), atol=1e-3)
 
 
-def test_an_unmeasured_gene_is_missing_and_not_zero(block):
+def test_an_unmeasured_gene_is_missing_and_not_zero(block, workers):
     measured = np.arange(400) >= 40
     cut = CellBlock(
         InMemory(sparse.csr_array(block.store.values().toarray() * measured)), block.batches, measured
     )
-    components = fit_components([block, cut], 400, seed=0)
-    whole = fit_components([block], 400, seed=0)
+    components, points = fit_components([block, cut], 400, 0, workers)
+    whole, _ = fit_components([block], 400, 0, workers)
     np.testing.assert_allclose(components.centre[:40], whole.centre[:40], atol=0.1)
 
     as_zero = components.transform(replace(cut, measured=block.measured))
     at_mean = as_zero + components.centre[:40] @ components.loadings[:40]
     np.testing.assert_allclose(components.transform(cut), at_mean, atol=1e-4)
+    np.testing.assert_allclose(points[len(block) :], at_mean, atol=1e-3)
 
 
-def test_markers_too_rare_for_any_one_batch_are_found():
+def test_components_are_those_of_the_dense_scaled_matrix(block, workers):
+    components, points = fit_components([block], 400, 0, workers)
+    values = block.store.values()
+    logged = np.log1p(values.toarray() * components.total / capped_depths(values)[:, None])[
+        :, components.genes
+    ]
+    exact = PCA(3, svd_solver="full").fit_transform(logged / logged.std(axis=0) ** 0.75)
+    np.testing.assert_allclose(np.abs(points[:, :3]), np.abs(exact), atol=0.01)
+    assert points.dtype == components.loadings.dtype == np.float32
+
+
+def test_markers_too_rare_for_any_one_batch_are_found(workers):
     counts = np.random.default_rng(0).poisson(np.tile(np.geomspace(0.005, 3, 300), (3000, 1)))
     counts[:, :5] = 0
     counts[::100, :5] = 8
     block = CellBlock(
         InMemory(sparse.csr_array(counts, dtype=np.float32)), np.arange(3000) // 100, np.ones(300, bool)
     )
-    assert variable_genes([block], 5).tolist() == list(range(5))
+    assert variable_genes([block], 5, workers).tolist() == list(range(5))
 
 
 def test_a_dominant_gene_hardly_adds_to_the_depth():
@@ -86,8 +98,11 @@ def test_the_sphere_keeps_doses_of_one_programme_apart():
     assert (projected**2).sum(axis=1).mean() == pytest.approx(1, abs=1e-5)
 
 
-def test_mitochondrial_genes_are_no_features(tissue):
+def test_mitochondrial_genes_are_no_features(tissue, workers):
     cells = tissue.copy()
     cells.var_names = ["MT-CO1", "mt-Nd1", "MT2A", *cells.var_names[3:]]
     source = cell_table(cells, None, None).source()
-    assert fit_components(source.blocks, 400, 0, source.mitochondrial).genes[:2].tolist() == [2, 3]
+    assert fit_components(source.blocks, 400, 0, workers, source.mitochondrial)[0].genes[:2].tolist() == [
+        2,
+        3,
+    ]

@@ -27,6 +27,18 @@ def levels(points):
     return check_communities(consensus_louvain(graph, 0.2, 0), points, graph, np.zeros(len(points), int), 0)
 
 
+def test_the_search_by_region_finds_the_true_neighbours_of_common_and_rare_cells():
+    kind, points = clouds(6 * np.eye(4), [3000, 2000, 1000, 20], width=6)
+    found, exact = nearest(points, 16), nearest(points, 16, points)
+    right = (found[:, :, None] == exact[:, None]).any(axis=2)
+    assert right.mean() > 0.98 and right[kind == 3].mean() > 0.98
+
+
+def test_copies_of_a_few_cells_still_get_neighbours():
+    points = np.repeat(np.eye(40, dtype=np.float32), [5000, *[2] * 39], axis=0)
+    assert nearest(points, 16).min() >= 0
+
+
 def test_edges_weigh_the_overlap_of_neighbourhoods():
     graph = shared_neighbour_graph(np.array([[0, 1], [1, 0], [2, 1]]))
     np.testing.assert_allclose(graph.toarray(), [[0, 1, 0], [1, 0, 1 / 3], [0, 1 / 3, 0]])

@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
 
 from pancan.cluster.metrics import adjusted_rand, batch_divergence, batch_mixing, label_entropy, recovery
 
@@ -22,6 +25,13 @@ def test_batch_mixing_is_lower_for_mixed_batches():
 
 def test_unlabelled_cells_are_not_scored():
     assert adjusted_rand(np.array([0, 0, 1, 1, -1, -1]), np.array([1, 1, 0, 0, 0, 1])) == 1
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 100)), min_size=1, max_size=30))
+def test_the_rand_index_is_scikit_learns(cells):
+    types, clusters = np.array(cells, np.int8).T
+    assert adjusted_rand(types, clusters) == pytest.approx(adjusted_rand_score(types, clusters))
 
 
 def test_recovery_takes_each_types_best_group_at_either_level():

@@ -1,13 +1,17 @@
 """The default features: variable genes, mildly scaled and reduced to principal components."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from pancan.cluster.features.cells import CellBlock
 from pancan.cluster.features.depth import GENE_SHARE, capped_depths, log_at_depth, typical_depth
 from pancan.cluster.features.variable_genes import variable_genes
+from pancan.core.grouping import membership
+from pancan.core.workers import Workers
 
 FEWEST_COMPONENTS, CELLS_PER_COMPONENT = 10, 15
 CLIP = 20  # standard deviations; a rare type's markers reach far
@@ -37,8 +41,7 @@ class Components:
 
     def transform(self, block: CellBlock) -> np.ndarray:
         """An unmeasured gene stands at its mean, so it moves no cell."""
-        values = block.store.values()
-        logged = log_at_depth(values[:, self.genes], capped_depths(values, self.gene_share), self.total)
+        logged = log_at_depth(*_values_and_depths(self.genes, self.gene_share, block), self.total)
         np.minimum(logged.data, self.ceiling[logged.indices], out=logged.data)
         return logged @ self.loadings - (self.centre * block.measured[self.genes]) @ self.loadings
 
@@ -47,34 +50,50 @@ def fit_components(
     sample: list[CellBlock],
     gene_count: int,
     seed: int,
+    workers: Workers,
     ignored: np.ndarray | bool = False,
     reduction: Reduction = FULL,
-) -> Components:
-    depths = [capped_depths(block.store.values(), reduction.gene_share) for block in sample]
+) -> tuple[Components, np.ndarray]:
+    """The components, and the sample's cells x components."""
+    genes = variable_genes(sample, gene_count, workers, ignored)
+    parts, depths = zip(
+        *workers.in_threads(partial(_values_and_depths, genes, reduction.gene_share), sample), strict=True
+    )
     total = typical_depth(depths)
-    genes = variable_genes(sample, gene_count, ignored)
-    logged = sparse.vstack(
-        [log_at_depth(b.store.values()[:, genes], own, total) for b, own in zip(sample, depths, strict=True)]
-    ).toarray()
-    measured = np.repeat([b.measured[genes] for b in sample], [len(b) for b in sample], axis=0)
-    cells = measured.sum(axis=0, dtype=np.float32)
-    centre = logged.sum(axis=0) / cells
-    logged -= centre
-    logged *= measured
-    spread = np.sqrt(np.einsum("ij,ij->j", logged, logged) / cells) + np.float32(1e-6)
+    logged = log_at_depth(sparse.vstack(parts, format="csr"), np.concatenate(depths), total)
+    blocks = membership(np.repeat(np.arange(len(sample)), [len(block) for block in sample]))
+    measured = np.array([block.measured[genes] for block in sample], np.float32)
+    centre, spread = _centre_and_spread(logged, blocks.sum(axis=1) @ measured)
+    ceiling = centre + CLIP * spread
     # Full z-scores would raise noisy genes to the markers' level; much less would hide rare types.
     weight = spread**-SCALING
-    np.minimum(logged, CLIP * spread, out=logged)
-    logged *= weight
-    count = int(np.clip(len(logged) // CELLS_PER_COMPONENT, FEWEST_COMPONENTS, reduction.most_components))
-    axes = principal_axes(logged, count, seed, reduction.iterations)
+    logged.data = np.minimum(logged.data, ceiling[logged.indices]) * weight[logged.indices]
+    # The centres are taken off within each product, which keeps the matrix sparse.
+    centring = aslinearoperator(blocks.T) @ aslinearoperator(-centre * weight * measured)
+    centred = aslinearoperator(logged) + centring
+    count = int(np.clip(logged.shape[0] // CELLS_PER_COMPONENT, FEWEST_COMPONENTS, reduction.most_components))
+    axes = principal_axes(centred, count, seed, reduction.iterations)
     return Components(
-        genes, total, centre, centre + CLIP * spread, weight[:, None] * axes, reduction.gene_share
-    )
+        genes, total, centre, ceiling, weight[:, None] * axes, reduction.gene_share
+    ), centred @ axes
+
+
+def _values_and_depths(
+    genes: np.ndarray, gene_share: float, block: CellBlock
+) -> tuple[sparse.csr_array, np.ndarray]:
+    values = block.store.values()
+    return values[:, genes], capped_depths(values, gene_share)
+
+
+def _centre_and_spread(logged: sparse.csr_array, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's mean and standard deviation over the `cells` that measured it."""
+    logs = logged.data.astype(np.float64)
+    mean, mean_square = (np.bincount(logged.indices, each, len(cells)) / cells for each in (logs, logs**2))
+    return mean.astype(np.float32), np.sqrt((mean_square - mean**2).clip(0), dtype=np.float32) + 1e-6
 
 
 def principal_axes(
-    centred: np.ndarray, count: int, seed: int, iterations: int = FULL.iterations
+    centred: np.ndarray | LinearOperator, count: int, seed: int, iterations: int = FULL.iterations
 ) -> np.ndarray:
     """Columns x count, by randomised subspace iteration."""
     basis = np.random.default_rng(seed).standard_normal((centred.shape[1], count + 20), np.float32)

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 
 import faiss
 import numpy as np
-from scipy.special import softmax
 
 from pancan.cluster.graph.neighbours import one_faiss_thread, unit_rows
 
@@ -127,7 +126,10 @@ def _gaps(vectors: np.ndarray) -> np.ndarray:
 
 
 def _memberships(points: np.ndarray, anchors: np.ndarray, metric: np.ndarray) -> np.ndarray:
-    return softmax(unit_rows(points @ metric) @ (SHARPNESS * unit_rows(anchors @ metric)).T, axis=1)
+    closeness = unit_rows(points @ metric) @ (SHARPNESS * unit_rows(anchors @ metric)).T
+    shares = np.exp(closeness, out=closeness)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
 
 
 @one_faiss_thread()

@@ -4,6 +4,8 @@ Haemoglobin, immunoglobulin or insulin can be most of a cell's molecules. Dividi
 then lower every other gene in step, and the cells would be clustered by that one share.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -32,7 +34,7 @@ def capped_depths(values: sparse.csr_array, gene_share: float = GENE_SHARE) -> n
     return depths.astype(np.float32)
 
 
-def typical_depth(depths: list[np.ndarray]) -> float:
+def typical_depth(depths: Sequence[np.ndarray]) -> float:
     """Scaling shallow cells up to 10,000 would magnify the step from no count to one."""
     return float(min(np.median(np.concatenate(depths)), CELL_TOTAL))
 

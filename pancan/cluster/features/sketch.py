@@ -11,7 +11,10 @@ from pancan.core.workers import Workers
 from pancan.errors import InputError
 
 CELLS_PER_REGION = 100  # so a rare population with a region to itself brings some 33 cells
-LARGE = 10
+# Times the training cells. So many hold 200 cells of a population of 0.1%, and more would add nothing.
+MOST_SCREENED = 10
+
+Pick = tuple[CellBlock, np.ndarray]  # a block, and positions in it
 
 
 def draw_sketch(
@@ -20,38 +23,52 @@ def draw_sketch(
     """In equal parts: any cell, any batch, and any region of a pilot sample's principal components."""
     weights = 1 / len(source) + levelling(source.batches)
     if len(source) > size:
-        # A larger pilot holds a rare population more surely, and costs little beside many more cells.
-        pilot = sample_cells(
-            source, size if len(source) > LARGE * size else size // 2, weights, seed, workers
-        )
-        components = fit_components(pilot, gene_count, seed, source.mitochondrial, PILOT)
-        centres = _farthest_points(
-            unit_rows(np.vstack([components.transform(block) for block in pilot])), size // CELLS_PER_REGION
-        )
-        del pilot
-        regions = workers.map(partial(_regions, components, centres), source.blocks, "Finding rare cells")
-        weights = weights + levelling(np.concatenate(list(regions)))
+        weights = weights + _region_weights(source, size, weights, gene_count, seed, workers)
     return sample_cells(source, size, weights, seed, workers)
+
+
+def _region_weights(
+    source: CellSource, size: int, weights: np.ndarray, gene_count: int, seed: int, workers: Workers
+) -> np.ndarray:
+    # A larger pilot holds a rare population more surely, and costs little beside many more cells.
+    pilot = sample_cells(
+        source, size if len(source) > MOST_SCREENED * size else size // 2, weights, seed, workers
+    )
+    components, points = fit_components(pilot, gene_count, seed, workers, source.mitochondrial, PILOT)
+    centres = _farthest_points(unit_rows(points), size // CELLS_PER_REGION)
+    del pilot
+    screened = _draw(MOST_SCREENED * size, weights, seed + 1)
+    regions = workers.map(
+        partial(_regions, components, centres), _picks(source, screened), "Finding rare cells"
+    )
+    by_region = np.zeros(len(source))
+    by_region[screened] = levelling(np.concatenate(list(regions)))
+    return by_region
 
 
 def sample_cells(
     source: CellSource, size: int, weights: np.ndarray, seed: int, workers: Workers
 ) -> list[CellBlock]:
-    """A weighted draw without replacement, read into memory. Empty cells are left out."""
-    keys = np.random.default_rng(seed).exponential(size=len(source)) / weights
-    chosen = keys <= np.sort(keys)[:size][-1]
-    picks = [
-        (b, np.flatnonzero(own))
-        for b, own in zip(source.blocks, source.split(chosen), strict=True)
-        if own.any()
-    ]
+    """A weighted draw, read into memory. Empty cells are left out."""
+    picks = _picks(source, _draw(size, weights, seed))
     sample = [block for block in workers.map(_read, picks, "Sampling cells") if len(block)]
     if not sample:
         raise InputError("every cell is empty, so there is nothing to cluster.")
     return sample
 
 
-def _read(pick: tuple[CellBlock, np.ndarray]) -> CellBlock:
+def _draw(size: int, weights: np.ndarray, seed: int) -> np.ndarray:
+    """By cell: whether it is among `size` drawn without replacement."""
+    keys = np.random.default_rng(seed).exponential(size=len(weights)) / weights
+    return keys <= np.sort(keys)[:size][-1]
+
+
+def _picks(source: CellSource, chosen: np.ndarray) -> list[Pick]:
+    by_block = zip(source.blocks, source.split(chosen), strict=True)
+    return [(block, np.flatnonzero(own)) for block, own in by_block if own.any()]
+
+
+def _read(pick: Pick) -> CellBlock:
     block = pick[0].take(pick[1])
     filled = np.diff(block.store.values().indptr) > 0
     return block if filled.all() else block.take(np.flatnonzero(filled))
@@ -73,5 +90,5 @@ def _farthest_points(directions: np.ndarray, count: int) -> np.ndarray:
     return directions[chosen]
 
 
-def _regions(components: Components, centres: np.ndarray, block: CellBlock) -> np.ndarray:
-    return (components.transform(block) @ centres.T).argmax(axis=1)
+def _regions(components: Components, centres: np.ndarray, pick: Pick) -> np.ndarray:
+    return (components.transform(pick[0].take(pick[1])) @ centres.T).argmax(axis=1)

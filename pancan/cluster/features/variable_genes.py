@@ -1,19 +1,22 @@
 """Chooses the genes that vary most between the cells of a batch."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from pancan.cluster.features.cells import CellBlock
-from pancan.core.normalising import normalise
+from pancan.core.normalising import CELL_TOTAL
+from pancan.core.workers import Workers
 from pancan.errors import InputError
 
 MIN_CELLS = 3
 TREND_BINS, GENES_PER_BIN = 25, 50
 
 
-def variable_genes(sample: list[CellBlock], count: int, ignored: np.ndarray | bool = False) -> np.ndarray:
+def variable_genes(
+    sample: list[CellBlock], count: int, workers: Workers, ignored: np.ndarray | bool = False
+) -> np.ndarray:
     """The genes whose dispersion most exceeds that of genes with a like mean.
 
     Half the score comes from the batches one by one, where small ones count for more than their size. Half
@@ -21,9 +24,9 @@ def variable_genes(sample: list[CellBlock], count: int, ignored: np.ndarray | bo
     """
     gene_count = len(sample[0].measured)
     pooled, (score, weight, between) = np.zeros((4, gene_count)), np.zeros((3, gene_count))
-    for moments in _batch_moments(sample):
+    for moments, excess in workers.in_threads(_describe_batch, _by_batch(sample)):
         cells, _, sums, _ = moments
-        score += np.sqrt(cells) * _excess_dispersion(*moments)
+        score += np.sqrt(cells) * excess
         weight += np.sqrt(cells)
         between += sums**2 / cells.clip(1)
         pooled += moments
@@ -43,21 +46,32 @@ def detected_genes(cells_by_gene: np.ndarray) -> np.ndarray:
     return genes
 
 
-def _batch_moments(sample: list[CellBlock]) -> Iterator[np.ndarray]:
-    """By gene: the cells that measured it, the cells that detected it, its sum and its sum of squares."""
+def _by_batch(sample: list[CellBlock]) -> list[tuple[int, list[CellBlock]]]:
     holders = defaultdict(list)
     for block in sample:
         for batch in np.unique(block.batches):
             holders[batch].append(block)
-    for batch, blocks in holders.items():
-        moments = np.zeros((4, len(blocks[0].measured)))
-        for block in blocks:
-            part = normalise(block.store.values(np.flatnonzero(block.batches == batch)))
-            moments[0] += part.shape[0] * block.measured
-            moments[1:] += [
-                np.bincount(part.indices, w, part.shape[1]) for w in (None, part.data, part.data**2)
-            ]
-        yield moments
+    return list(holders.items())
+
+
+def _describe_batch(held: tuple[int, list[CellBlock]]) -> tuple[np.ndarray, np.ndarray]:
+    """By gene: the cells that measured it and `_gene_sums`, and the excess dispersion that they give."""
+    batch, blocks = held
+    moments = np.zeros((4, len(blocks[0].measured)))
+    for block in blocks:
+        own = block.batches == batch
+        moments[0] += own.sum() * block.measured
+        moments[1:] += _gene_sums(block.store.values(None if own.all() else np.flatnonzero(own)))
+    return moments, _excess_dispersion(*moments)
+
+
+def _gene_sums(values: sparse.csr_array) -> list[np.ndarray]:
+    """By gene: the cells that detected it, and the sums of its normalised values and of their squares."""
+    factors = CELL_TOTAL / values.sum(axis=1)  # a sample holds no empty cell
+    return [
+        factors**power @ sparse.csr_array((data, values.indices, values.indptr), values.shape)
+        for power, data in enumerate([np.ones_like(values.data), values.data, np.square(values.data)])
+    ]
 
 
 def _excess_dispersion(

@@ -1,6 +1,7 @@
 """The training cells, from which every cell takes its place on the map and its outlier flag."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import faiss
 import numpy as np
@@ -18,16 +19,21 @@ class Landmarks:
     outlier: np.ndarray
     community: np.ndarray  # before self-training
 
+    @cached_property
     @one_faiss_thread()
-    def search(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each point's nearest landmarks (approximately, nearest first) and their squared distances."""
+    def _index(self) -> faiss.Index:
         width = self.embedding.shape[1]
         coarse = faiss.IndexFlatL2(width)
         coarse.add(self.embedding[:: max(len(self.embedding) // LISTS, 4 * NEIGHBOURS)])
         index = faiss.IndexIVFFlat(coarse, width, coarse.ntotal)
         index.add(self.embedding)
         index.nprobe = PROBES
-        squared, found = index.search(points, NEIGHBOURS)
+        return index
+
+    @one_faiss_thread()
+    def search(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's nearest landmarks (approximately, nearest first) and their squared distances."""
+        squared, found = self._index.search(points, NEIGHBOURS)
         missing = found < 0
         return np.where(missing, found[:, :1], found), np.where(missing, squared[:, :1], squared)
 

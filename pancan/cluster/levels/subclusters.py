@@ -16,8 +16,12 @@ class Subclusters:
     offsets: np.ndarray
 
     def assign(self, points: np.ndarray, clusters: np.ndarray) -> np.ndarray:
-        scores = points @ self.weights + self.offsets
-        return np.where(self.cluster == clusters[:, None], scores, -np.inf).argmax(axis=1).astype(np.int32)
+        chosen = np.empty(len(points), np.int32)
+        for cluster in np.unique(clusters):
+            cells, parts = np.flatnonzero(clusters == cluster), np.flatnonzero(self.cluster == cluster)
+            scores = points[cells] @ self.weights[:, parts] + self.offsets[parts]
+            chosen[cells] = parts[scores.argmax(axis=1)]
+        return chosen
 
 
 def undivided(cluster_count: int, width: int) -> Subclusters:

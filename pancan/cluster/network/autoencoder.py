@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from pancan.cluster.graph.neighbours import adjacency
 from pancan.cluster.network.layers import Layer, forward, new_layer
 
 BOTTLENECK = 32
@@ -36,14 +35,13 @@ def shuffled_rows(rows: np.ndarray, batch: int, rng: np.random.Generator) -> Ite
         yield from rng.permutation(rows)[: len(rows) // batch * batch].reshape(-1, batch)
 
 
-def train_denoiser(inputs: np.ndarray, neighbours: np.ndarray, seed: int, width: int = BOTTLENECK) -> Trained:
-    """Learn to rebuild from each cell the mean of its neighbours, which keeps the signal that they share.
+def train_denoiser(inputs: np.ndarray, targets: np.ndarray, seed: int, width: int = BOTTLENECK) -> Trained:
+    """Learn to rebuild from each cell its target, the mean of its neighbours: the signal that they share.
 
     The network starts as a principal component analysis, so that seeds agree and few steps suffice.
     """
     from pancan.cluster.network.trainer import reconstruction_trainer
 
-    targets = adjacency(neighbours[:, 1:]) @ inputs / np.float32(neighbours.shape[1] - 1)
     axes = np.linalg.eigh(targets.T @ targets)[1][:, ::-1][:, :width]
     trainer = reconstruction_trainer([*_linear_pair(axes, "tanh"), *_linear_pair(axes.T, "linear")], RATE)
     batches = shuffled_rows(np.arange(len(inputs)), BATCH, np.random.default_rng(seed))

@@ -1,6 +1,10 @@
 """Loads Keras so that a user's own Keras settings can neither break a fit nor change its result."""
 
+import gc
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from tempfile import TemporaryDirectory
@@ -8,11 +12,32 @@ from typing import Any
 
 from pancan.errors import InputError
 
+# Keras requires none of these, but loads each that it finds, for features that training does not use.
+_OPTIONAL = ("IPython", "PIL", "jax", "matplotlib", "pandas", "pyarrow", "scipy", "sklearn", "torch")
+
+
+@contextmanager
+def quick_import() -> Iterator[None]:
+    """Halves the time that Keras takes to load. It changes the whole process, which must be pancan's own."""
+    hidden = [] if _wants_jax() else [name for name in _OPTIONAL if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None marks a module as absent
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        for name in hidden:
+            del sys.modules[name]
+
+
+def _wants_jax() -> bool:
+    return os.environ.get("KERAS_BACKEND") == "jax" and find_spec("jax") is not None
+
 
 def load_keras() -> Any:
-    wants_jax = os.environ.get("KERAS_BACKEND") == "jax" and find_spec("jax")
     os.environ.update(
-        KERAS_BACKEND="jax" if wants_jax else "tensorflow",
+        KERAS_BACKEND="jax" if _wants_jax() else "tensorflow",
         # Several threads add up gradients in an order that depends on their number, and gain little here.
         TF_NUM_INTRAOP_THREADS="1",
         TF_NUM_INTEROP_THREADS="1",

@@ -7,10 +7,13 @@ TensorFlow would otherwise be left with pancan's settings, or change pancan's re
 import os
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor
+from contextlib import nullcontext
+from importlib import import_module
 from multiprocessing import current_process
 from typing import Any, TypeVar
 
-from pancan.core.second_process import one_process, preload
+from pancan.cluster.network.backend import quick_import
+from pancan.core.second_process import one_process
 
 Result = TypeVar("Result")
 
@@ -36,7 +39,12 @@ def in_training_process(task: Callable[..., Result], *arguments: Any) -> Result:
 
 def start_training_process() -> None:
     """Returns once TensorFlow is loaded there."""
-    in_training_process(preload, "pancan.cluster.network.trainer")
+    in_training_process(_load_trainer, os.getpid())
+
+
+def _load_trainer(caller: int) -> None:
+    with nullcontext() if os.getpid() == caller else quick_import():
+        import_module("pancan.cluster.network.trainer")
 
 
 def stop_training_process(*, at_once: bool = True) -> None:
