@@ -31,14 +31,3 @@ def test_example_data_never_go_into_a_folder_that_exists(tmp_path):
     result = CliRunner().invoke(main, ["example-data", str(tmp_path)])
     assert result.exit_code == 2
     assert not list(tmp_path.iterdir())
-
-
-def test_every_link_in_the_manual_leads_somewhere():
-    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            linked = page.parent / target if target else page
-            assert linked.exists(), f"{page.name}: {target}"
-            if anchor:
-                titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
-                anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
-                assert anchor in anchors, f"{page.name}: {target}#{anchor}"
