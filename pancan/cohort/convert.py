@@ -14,7 +14,7 @@ from pancan.cohort.platforms import smallest_steps
 from pancan.cohort.shards import PackedCells, write_shard
 from pancan.cohort.survey import Survey
 from pancan.core.files import blaming
-from pancan.readers.blocks import Block, Part, Slab, even_spans, plan_blocks, row_sizes
+from pancan.readers.blocks import Block, Part, Slab, plan_blocks, row_pieces, row_sizes
 
 NOT_STORED = -1
 # Sorting this many entries by gene stays in the processor's cache, at twice the speed of a whole block.
@@ -67,11 +67,8 @@ def convert_block(job: Conversion) -> Converted:
     with blaming(job.source):
         stored = job.block.read()
         stored = stored if job.wanted.all() else stored[job.wanted]
-        rows = Slab(stored.indptr, stored.indices, stored.data, stored.shape[1])
-        spans = even_spans(np.diff(stored.indptr) + 1, PIECE_ENTRIES)
-        packed, measures, scales = zip(
-            *(_convert_piece(rows.rows(*span), job) for span in spans), strict=True
-        )
+        pieces = (_convert_piece(piece, job) for piece in row_pieces(stored, PIECE_ENTRIES))
+        packed, measures, scales = zip(*pieces, strict=True)
     write_shard(packed, job.target)
     cells = joined(measures)
     is_stored = cells["genes_detected"] >= job.fewest_genes

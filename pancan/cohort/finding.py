@@ -15,9 +15,7 @@ from pancan.readers.archives import is_archive
 from pancan.readers.names import MARKET_NAME, TEXT_NAME, listing, market_lists, plain_name, some_of
 from pancan.readers.outputs import main_matrices
 from pancan.readers.r.exports import OTHER_LOADERS, R_NAME, R_START, export_advice
-from pancan.readers.spatial.folders import section_files
-from pancan.readers.tenx import is_from_cellbender, matrix_groups
-from pancan.readers.text.matrix import is_text_matrix
+from pancan.readers.spatial.finding import section_files
 from pancan.reference.identity import are_genes
 
 _HDF5_NAME = re.compile(r"\.(h5|hdf5|h5ad|h5mu|loom)(\.gz)?$", re.IGNORECASE)
@@ -92,13 +90,17 @@ def format_of(path: Path) -> Format:
 
 def find_matrices(folder: Path) -> list[Found]:
     """The main matrix of each sample."""
-    return list(_main(_all_matrices(folder)).values())
+    return list(_main(_matrices_among(_contents(folder))).values())
 
 
-def _all_matrices(folder: Path) -> dict[str, Found]:
+def _contents(folder: Path) -> dict[str, Path]:
     """By their paths within the folder."""
-    found = filter(None, map(_as_matrix, [folder] if _is_zarr(folder) else _walk(folder)))
-    return {item.path.relative_to(folder).as_posix(): item for item in found}
+    paths, depth = [folder] if _is_zarr(folder) else _walk(folder), len(folder.parts)
+    return {"/".join(path.parts[depth:]) or ".": path for path in paths}
+
+
+def _matrices_among(contents: dict[str, Path]) -> dict[str, Found]:
+    return {name: found for name, path in contents.items() if (found := _as_matrix(path))}
 
 
 def _main(matrices: dict[str, Found]) -> dict[str, Found]:
@@ -108,29 +110,31 @@ def _main(matrices: dict[str, Found]) -> dict[str, Found]:
 
 
 def _only(folder: Path, member: str | None) -> Found:
-    matrices = _all_matrices(folder)
-    if not matrices:
-        present = [path.relative_to(folder).as_posix() for path in _walk(folder)]
-        raise InputError(
-            f"holds no matrix. Sought: mtx, h5, h5ad, loom, zarr, rds or text. Found: {some_of(present)}."
-        )
-    chosen = _main(_fitting(matrices, member) if member else matrices)
+    contents = _contents(folder)
+    chosen = _main(_fitting(contents, member) if member else _matrices_among(contents))
     # An R file may hold anything, such as a table of results, and only reading it whole would tell.
     certain = [item for item in chosen.values() if item.format is not Format.R]
     if len(certain) == 1 and not member:
         return certain[0]
     if len(chosen) == 1:
         return next(iter(chosen.values()))
+    if not (choices := chosen or _main(_matrices_among(contents))):
+        raise InputError(
+            f"holds no matrix. Sought: mtx, h5, h5ad, loom, zarr, rds or text. Found: {some_of([*contents])}."
+        )
     problem = f"holds {len(chosen)} matrices" + (f" that fit '{member}'" if member else "")
-    choices = some_of(list(chosen or _main(matrices)))
-    raise InputError(f"{problem}. Choose one with `member`, by part of its name: {choices}.")
+    raise InputError(f"{problem}. Choose one with `member`, by part of its name: {some_of(list(choices))}.")
 
 
-def _fitting(matrices: dict[str, Found], member: str) -> dict[str, Found]:
-    """`P1` means P1 rather than P10. A member may also name a matrix that is not its sample's main one."""
+def _fitting(contents: dict[str, Path], member: str) -> dict[str, Found]:
+    """`P1` means P1 rather than P10. A member may also name a matrix that is not its sample's main one.
+
+    Only files whose names fit are opened, or each sample of a folder would open all the others.
+    """
     text = re.escape(member)
     for pattern in (rf"^{text}$", rf"(?<![^\W_]){text}(?![^\W_])", text):
-        if fitting := {name: item for name, item in matrices.items() if re.search(pattern, name, re.I)}:
+        fits = re.compile(pattern, re.IGNORECASE).search
+        if fitting := _matrices_among({name: path for name, path in contents.items() if fits(name)}):
             return fitting
     return {}
 
@@ -145,13 +149,18 @@ def _as_matrix(path: Path) -> Found | None:
     if R_NAME.search(path.name):
         return Found(Format.R, path)
     if path.suffix.lower() in (".h5", ".hdf5"):
+        from pancan.readers.tenx import is_from_cellbender, matrix_groups  # a rerun seldom needs a reader
+
         with suppress(OSError), h5py.File(path) as file:
             holds_matrix = matrix_groups(file) or "obs" in file or "row_attrs" in file
             return Found(Format.HDF5, path, is_from_cellbender(file)) if holds_matrix else None
     if _HDF5_NAME.search(path.name):
         return Found(Format.HDF5, path)
-    may_be_text = TEXT_NAME.fullmatch(path.name) and not plain_name(path).endswith(("features", "barcodes"))
-    return Found(Format.TEXT, path) if may_be_text and is_text_matrix(path, are_genes) else None
+    if not TEXT_NAME.fullmatch(path.name) or plain_name(path).endswith(("features", "barcodes")):
+        return None
+    from pancan.readers.text.matrix import is_text_matrix
+
+    return Found(Format.TEXT, path) if is_text_matrix(path, are_genes) else None
 
 
 def _is_zarr(path: Path) -> bool:

@@ -8,6 +8,7 @@ from pancan.cohort.inputs import checked_checksum, downloaded, input_files, obje
 from pancan.cohort.manifest import Manifest, raise_all
 from pancan.cohort.settings import QCSettings
 from pancan.core.addresses import safe_name
+from pancan.core.files import blaming
 from pancan.core.workers import Workers
 from pancan.errors import InputError
 
@@ -27,7 +28,8 @@ def fingerprint(manifest: Manifest, workers: Workers, checksums: Checksums | Non
     described = []
     for entry in entries:
         matrix, metadata = ([checksums.taken(file) for file in group] for group in files[entry.name])
-        matrix = matrix or [object_checksum(manifest.objects[entry.name])]
+        with blaming(entry.name):
+            matrix = matrix or [object_checksum(manifest.objects[entry.name])]
         described.append(_describe(entry, matrix, metadata))
     return {"title": manifest.title, "datasets": described}
 

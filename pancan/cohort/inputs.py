@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from pancan.cohort.checksums import Checksums
 from pancan.cohort.entry import Dataset
@@ -60,9 +59,15 @@ def checked_checksum(entry: Dataset, checksums: list[str]) -> str:
 
 
 def object_checksum(adata: "AnnData") -> str:
-    from pancan.readers.annotated import stored_matrices
+    """Covers all that is read of it: matrices, annotations, positions and pictures."""
+    from scipy import sparse
 
-    digest = hashlib.sha256(_table_bytes(adata.obs))
+    from pancan.readers.annotated import cells_of, stored_matrices
+
+    source = cells_of(adata)
+    digest = hashlib.sha256(_table_bytes(source.cells))
+    for part in (*source.images, *source.notes):
+        digest.update(repr(part).encode())
     for name, (matrix, var) in stored_matrices(adata).items():
         layout = matrix.format if sparse.issparse(matrix) else "dense"
         digest.update(f"{name} {layout} {matrix.dtype}".encode() + _table_bytes(var))

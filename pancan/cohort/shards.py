@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from scipy import sparse
 
 from pancan.core.atomic import atomic_path
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,10 @@ class Shard:
     stored_rows: np.ndarray  # the rows of the file that passed QC
     gene_count: int
 
-    def values(self, cells: np.ndarray | None = None) -> sparse.csr_array:
+    def values(self, cells: np.ndarray | None = None) -> "sparse.csr_array":
         """Linear-scale float32 values of the cells that passed QC, or of those positions among them."""
+        from scipy import sparse  # a rerun that reads no cell starts sooner without it
+
         indptr, indices, data = _mapped_arrays(self.path)
         wanted = self.stored_rows if cells is None else self.stored_rows[cells]
         # Runs of neighbouring rows are copied and widened in one step, and no other row is touched.
@@ -57,7 +61,7 @@ class PackedCells:
     values: np.ndarray
 
     @classmethod
-    def of(cls, matrix: sparse.csr_array) -> "PackedCells":
+    def of(cls, matrix: "sparse.csr_array") -> "PackedCells":
         narrow = matrix.data.astype(np.uint16) if matrix.data.max(initial=0) < 2**16 else matrix.data
         values = narrow if np.array_equal(narrow, matrix.data) else matrix.data.astype(np.float32)
         return cls(np.diff(matrix.indptr), matrix.indices.astype(np.uint16), values)

@@ -74,6 +74,6 @@ def load_dataset(entry: Dataset, folder: Path) -> StoredDataset:
 def load_cells(datasets: list[StoredDataset]) -> pd.DataFrame:
     """One dataset's after another, with the labels categorical."""
     tables = [feather.read_table(dataset.folder / _CELLS, use_threads=False) for dataset in datasets]
-    cells = pa.concat_tables(tables).to_pandas(ignore_metadata=True)
+    cells = pa.concat_tables(tables).to_pandas(ignore_metadata=True, deduplicate_objects=False)
     labels = cells.select_dtypes("category").columns.drop("shard")
     return cells.assign(**{role: as_labels(cells[role], missing=()) for role in labels})

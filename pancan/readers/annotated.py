@@ -77,9 +77,12 @@ def read_zarr(folder: Path) -> Source:
 
 def from_anndata(adata: "AnnData") -> Source:
     matrices = {name: _in_memory(values, var) for name, (values, var) in stored_matrices(adata).items()}
-    return with_stored_sections(
-        Source("AnnData", adata.obs, matrices), adata.obsm, adata.uns, lambda held: held
-    )
+    return replace(cells_of(adata), matrices=matrices)
+
+
+def cells_of(adata: "AnnData") -> Source:
+    """All but its matrices."""
+    return with_stored_sections(Source("AnnData", adata.obs, {}), adata.obsm, adata.uns, lambda held: held)
 
 
 def stored_matrices(adata: "AnnData") -> dict[str, tuple[Any, pd.DataFrame]]:

@@ -4,7 +4,7 @@ Reading has two steps, each a picklable task. A `Part` makes some of the matrix 
 gives `Slab`s. A `Block` then gathers its cells from all the slabs.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -133,6 +133,15 @@ def even_spans(costs: np.ndarray, limit: int) -> list[tuple[int, int]]:
     count = max(-(-int(reached[-1]) // limit), 1)
     cuts = np.searchsorted(reached, reached[-1] * np.arange(1, count) / count, side="right")
     return list(pairwise(np.unique([0, *cuts, len(costs)]).tolist()))
+
+
+def row_pieces(matrix: sparse.csr_array, entries: int) -> Iterator[sparse.csr_array]:
+    """Its rows, about `entries` at a time. SciPy's own slicing would look at every entry twice."""
+    for start, stop in even_spans(np.diff(matrix.indptr) + 1, entries):
+        indptr = matrix.indptr[start : stop + 1]
+        own = slice(indptr[0], indptr[-1])
+        arrays = matrix.data[own], matrix.indices[own], indptr - indptr[0]
+        yield sparse.csr_array(arrays, (stop - start, matrix.shape[1]))
 
 
 def spill(matrix: sparse.csr_array, first: int, stem: Path) -> Slab:

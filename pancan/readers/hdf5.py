@@ -83,12 +83,14 @@ def _is_gzipped(dataset: h5py.Dataset) -> bool:
 
 
 def _inflate(dataset: h5py.Dataset, start: int, stop: int) -> np.ndarray:
-    """h5py decompresses under one global lock; doing it here is faster, and lets threads work at once."""
+    """Over twice as fast as h5py, which also decompresses under one global lock."""
     (step,), dtype, shuffled = dataset.chunks, dataset.dtype, dataset.shuffle
     offsets = range(start // step * step, stop, step)
     chunks = np.empty((len(offsets), step, dtype.itemsize), np.uint8)
     for chunk, offset in zip(chunks, offsets, strict=True):
-        with phil:  # HDF5 is not thread-safe, and this is one call that h5py does not lock by itself
+        # HDF5 is not thread-safe, and no h5py that TensorFlow allows locks this call. The public way round
+        # it, get_chunk_info_by_coord, walks the file's whole index for every chunk.
+        with phil:
             skipped_filters, packed = dataset.id.read_direct_chunk((offset,))
         if skipped_filters:
             return dataset[start:stop]

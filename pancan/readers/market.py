@@ -2,7 +2,8 @@
 
 import io
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ from pancan.readers.orientation import AreGenes
 from pancan.readers.source import MAIN, PEEK_SIZE, Matrix, Source, describe_features
 from pancan.readers.spreadsheets import column_key
 
-CHUNK_BYTES = 2**25
+# Small chunks parse a third faster. Each may keep an offset for every cell, so many cells get larger ones.
+SMALL_CHUNK_BYTES, BYTES_A_CELL, CHUNK_BYTES = 2**22, 64, 2**25
 _LINE_BYTES = 2**16
 _HEADER_WORD = re.compile(r"|x|v1|0|\D*(gene|cell|barcode|feature|symbol|name|id|index|bc|sample)\D*", re.I)
 _IDENTIFIER = re.compile(r"\d|[ACGT]{8}")
@@ -30,23 +32,34 @@ def read_market(matrix: Path, feature_list: Path, cell_list: Path, are_genes: Ar
     with open_bytes(matrix) as file:
         header = read_header(file)
         peek = next(read_entries(file, header, 10 * PEEK_SIZE), sparse.coo_array((1, 1))).data
-    lists = _read_list(feature_list), _read_list(cell_list)
+    feature_text, feature_lines = _read_list(feature_list, _feature_lines)
+    _, cell_lines = _read_list(cell_list, _lines)
     # Genes in rows is the rule. The lists' lengths settle it unless they are equal.
     is_exception = any(word in feature_list.name for word in _CELLS_IN_ROWS)
     for rows_are_cells in (is_exception, not is_exception):
-        shape = (header.columns, header.rows) if rows_are_cells else (header.rows, header.columns)
-        features, cells = (_fit(lines, length, are_genes) for lines, length in zip(lists, shape, strict=True))
-        if features is not None and cells is not None:
-            check_shape(len(cells), len(features))
-            genes = _gene_count(features.iloc[:, 0].tolist())
-            notes = ["Spliced, unspliced and ambiguous counts were summed."] if genes < len(features) else []
-            part = partial(_spill, matrix, rows_are_cells, genes)
-            values = Matrix(_features(features[:genes], are_genes), peek[peek != 0], [part])
-            return Source("mtx", _indexed(cells), {MAIN: values}, notes)
+        width, length = (header.columns, header.rows) if rows_are_cells else (header.rows, header.columns)
+        cells = _fit(cell_lines, length, are_genes)
+        if cells is not None and (features := _fitting_features(feature_text, width, are_genes)) is not None:
+            check_shape(length, width)
+            notes = ["Spliced, unspliced and ambiguous counts were summed."] if len(features) < width else []
+            part = partial(_spill, matrix, rows_are_cells, len(features))
+            return Source("mtx", _indexed(cells), {MAIN: Matrix(features, peek[peek != 0], [part])}, notes)
     raise InputError(
-        f"is {header.rows:,} x {header.columns:,}, but {feature_list.name} has {len(lists[0]):,} lines "
-        f"and {cell_list.name} has {len(lists[1]):,}."
+        f"is {header.rows:,} x {header.columns:,}, but {feature_list.name} has {len(feature_lines):,} lines "
+        f"and {cell_list.name} has {len(cell_lines):,}."
     )
+
+
+@lru_cache(maxsize=2)  # the samples of one study share their list of features
+def _feature_lines(text: str) -> pd.DataFrame:
+    return _lines(text)
+
+
+@lru_cache(maxsize=4)
+def _fitting_features(text: str, length: int, are_genes: AreGenes) -> pd.DataFrame | None:
+    if (table := _fit(_feature_lines(text), length, are_genes)) is None:
+        return None
+    return _features(table[: _gene_count(table.iloc[:, 0].tolist())], are_genes)
 
 
 def _gene_count(names: list[str]) -> int:
@@ -58,7 +71,9 @@ def _gene_count(names: list[str]) -> int:
 
 def _spill(path: Path, rows_are_cells: bool, genes: int, stem: Path) -> list[Slab]:
     with open_bytes(path) as file:
-        entries = read_entries(file, read_header(file), CHUNK_BYTES)
+        header = read_header(file)
+        cells = header.rows if rows_are_cells else header.columns
+        entries = read_entries(file, header, min(max(SMALL_CHUNK_BYTES, BYTES_A_CELL * cells), CHUNK_BYTES))
         chunks = (chunk if rows_are_cells else chunk.T for chunk in entries if chunk.nnz)
         return [
             spill_entries(chunk.row, chunk.col % genes, chunk.data, Path(f"{stem}-{number}"))
@@ -66,17 +81,21 @@ def _spill(path: Path, rows_are_cells: bool, genes: int, stem: Path) -> list[Sla
         ]
 
 
-def _read_list(path: Path) -> pd.DataFrame:
-    """Every line, a header included. R's header is a field short, and is aligned to the right."""
+def _read_list(path: Path, parse: Callable[[str], pd.DataFrame]) -> tuple[str, pd.DataFrame]:
     require_file(path)
     with blaming(path):
         text = read_text(path)
-        first, second, *_ = *text[:_LINE_BYTES].split("\n", 2), ""
-        marks = ("\t", ",", ";", '" "')
-        separator = next((mark for mark in marks if mark in (second or first)), "\t").strip('"')
-        padding = separator if first.count(separator) == second.count(separator) - 1 else ""
-        lines = io.BytesIO((padding + text).encode())
-        return pd.read_csv(lines, sep=separator, header=None, dtype=str, na_filter=False)
+        return text, parse(text)
+
+
+def _lines(text: str) -> pd.DataFrame:
+    """Every line, a header included. R's header is a field short, and is aligned to the right."""
+    first, second, *_ = *text[:_LINE_BYTES].split("\n", 2), ""
+    marks = ("\t", ",", ";", '" "')
+    separator = next((mark for mark in marks if mark in (second or first)), "\t").strip('"')
+    padding = separator if first.count(separator) == second.count(separator) - 1 else ""
+    lines = io.BytesIO((padding + text).encode())
+    return pd.read_csv(lines, sep=separator, header=None, dtype=str, na_filter=False)
 
 
 def _fit(lines: pd.DataFrame, length: int, are_genes: AreGenes) -> pd.DataFrame | None:

@@ -57,7 +57,7 @@ def without_ending(name: str) -> str:
 
 
 def listing(folder: Path) -> list[Path]:
-    paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    paths = sorted(folder.iterdir(), key=lambda path: path.name) if folder.is_dir() else []
     return [path for path in paths if not path.name.startswith((".", "__MACOSX"))]
 
 

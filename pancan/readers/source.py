@@ -123,11 +123,11 @@ def _check_fit(stored: tuple[int, ...], cells: int, features: int, rows_are_cell
 
 
 def _texts(column: pd.Series) -> tuple[str, ...]:
-    return tuple(map(str, column.tolist()))
+    return tuple(column.astype(str).tolist())
 
 
 def _trimmed(names: tuple[str, ...]) -> list[str]:
-    return [name.strip().strip("'") for name in names]  # MATLAB quotes names so
+    return [str(name).strip().strip("'") for name in names]  # MATLAB quotes names so
 
 
 def _mostly(column: pd.Series, pattern: str) -> bool:

@@ -155,3 +155,13 @@ def test_a_table_of_markers_is_no_matrix(kit, tmp_path):
     rows = "".join(f"{gene},0,1.5,0.9,0.1,0,3,{gene}\n" for gene in kit.genes(30))
     (tmp_path / "markers.csv").write_text(",p_val,avg_log2FC,pct.1,pct.2,p_val_adj,cluster,gene\n" + rows)
     assert find_matrices(tmp_path) == []
+
+
+def test_a_member_is_found_without_opening_the_other_samples(tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(
+        "pancan.readers.text.matrix.is_text_matrix", lambda path, _: not opened.append(path.name)
+    )
+    for number in range(12):
+        (tmp_path / f"P{number}_counts.csv").write_text("a")
+    assert [find_matrix(tmp_path, "P1").path.name] == opened == ["P1_counts.csv"]

@@ -102,7 +102,15 @@ def test_the_fingerprint_follows_objects_in_memory(kit):
     adata.X.data[0] += 1
     seen.append(fingerprint_of(manifest))
     adata.obs["patient"] = "a"
-    assert len({*seen, fingerprint_of(manifest)}) == 3
+    seen.append(fingerprint_of(manifest))
+    for place in (0, 1):
+        adata.obsm["spatial"] = np.full((adata.n_obs, 2), place)
+        seen.append(fingerprint_of(manifest))
+    for shade in (0, 1):
+        picture = {"images": {"lowres": np.full((4, 4), shade)}, "scalefactors": {"tissue_lowres_scalef": 1}}
+        adata.uns["spatial"] = {"section": picture}
+        seen.append(fingerprint_of(manifest))
+    assert len(set(seen)) == len(seen) - 1
 
 
 def test_a_local_file_is_held_to_its_checksum(kit):

@@ -70,7 +70,7 @@ def test_several_samples_may_share_one_feature_list(kit, tmp_path):
     for name, adata in samples.items():
         kit.triplet(adata, tmp_path, f"{name}_")
         (tmp_path / f"{name}_features.tsv").replace(tmp_path / "GSE9_features.tsv")
-    with pytest.raises(InputError, match=r"holds 2 matrices.*GSM1_P1_matrix.mtx, GSM2_P10_matrix.mtx"):
+    with pytest.raises(InputError, match=r"holds 2 matrices.*GSM1_P1_matrix.mtx and GSM2_P10_matrix.mtx"):
         read_anndata(tmp_path)
     assert_same(read_anndata(tmp_path, member="P1"), samples["GSM1_P1"])
     assert_same(read_anndata(tmp_path / "GSM2_P10"), samples["GSM2_P10"])

@@ -57,7 +57,7 @@ def test_other_assays_are_read_only_by_name():
 
 
 def test_a_list_of_objects_needs_a_choice():
-    with pytest.raises(InputError, match=r"`member`.*A, B"):
+    with pytest.raises(InputError, match=r"`member`.*A and B"):
         summarise(FILES / "list.rds")
     assert summarise(FILES / "list.rds", member="A").total == COUNTS[:4].sum()
     assert summarise(FILES / "sections.RData", member="dense").format == "R matrix"

@@ -1,6 +1,7 @@
 """How much the cells of two samples differ, against the difference between random halves of one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Difference:
         excess = max(self.ratio - 1, 0) + HALVES_SPREAD
         return float(np.sqrt(excess / self.precisions[self._surest].mean()))
 
-    @property
+    @cached_property
     def _surest(self) -> np.ndarray:
         return np.argsort(-self.precisions, kind="stable")[:MOST_GENES]
 

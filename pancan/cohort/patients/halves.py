@@ -4,6 +4,7 @@ Cells are compared kind by kind, so that another mix of the same cells is no dif
 difference is not enough: the samples must also hold enough cells to have shown that between two patients.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +58,7 @@ def group_halves(samples: pd.DataFrame, sketches: dict[int, Sketch], *, skipped:
     # One tumour may be called breast cancer in one study and TNBC in another.
     origins = large["organ"].where(large["organ"].notna() & (large["tissue"] == TUMOUR), large["cancer"])
     for (_, tissue), numbers in large.groupby([origins, "tissue"]).groups.items():
-        for one, other in _nearest_first(numbers.to_numpy(), sketches):
+        for one, other in _nearest_first(numbers.to_numpy(), sketches, failures):
             if firsts[one] == firsts[other] or min(failures[one], failures[other]) >= TRIES:
                 continue
             met = standards_met(sketches[one], sketches[other], is_tumour=tissue == TUMOUR)
@@ -70,10 +71,15 @@ def group_halves(samples: pd.DataFrame, sketches: dict[int, Sketch], *, skipped:
     return Halves(pd.Series(firsts), doubts)
 
 
-def _nearest_first(numbers: np.ndarray, sketches: dict[int, Sketch]) -> list[list[int]]:
+def _nearest_first(
+    numbers: np.ndarray, sketches: dict[int, Sketch], failures: np.ndarray
+) -> Iterator[list[int]]:
+    """Pairs of which both have had their TRIES by then, as nearly all have, are passed over in bulk."""
     own, pairs = [sketches[number] for number in numbers], np.triu_indices(len(numbers), 1)
     alike = np.maximum(resemblance(own), resemblance(own, PARENCHYMAL))[pairs]
-    return numbers[np.column_stack(pairs)[np.argsort(-alike, kind="stable")]].tolist()
+    ordered = numbers[np.column_stack(pairs)[np.argsort(-alike, kind="stable")]]
+    for batch in np.array_split(ordered, len(numbers)):
+        yield from batch[(failures[batch] < TRIES).any(axis=1)].tolist()
 
 
 def standards_met(one: Sketch, other: Sketch, *, is_tumour: bool) -> list[Standard]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from pancan.cohort.draws import by_shard, draw_cells
@@ -91,12 +92,12 @@ def sketch_samples(cohort: Cohort, samples: np.ndarray, workers: Workers) -> dic
         bits.append(detected)
         for (number, kind), part in moments.items():
             kinds[number][kind] = kinds[number][kind] + part if kind in kinds[number] else part
-    detected, drawn = np.concatenate(bits), samples[rows]
+    detected, drawn = np.concatenate(bits), pd.Series(rows).groupby(samples[rows]).indices
     _, firsts, sizes = np.unique(samples, return_index=True, return_counts=True)
     datasets = cohort.datasets.index.get_indexer(cohort.cells["dataset"].iloc[firsts])
     panels = cohort.measured[:, genes][datasets]
     return {
-        number: Sketch(size, kinds[number], detected[drawn == number], panel)
+        number: Sketch(size, kinds[number], detected[drawn[number]], panel)
         for number, size, panel in zip(numbers, sizes.tolist(), panels, strict=True)
     }
 

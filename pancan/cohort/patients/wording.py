@@ -58,9 +58,9 @@ def on_copies(table: pd.DataFrame, copies: list[Copy]) -> list[str]:
 
 def on_halves(table: pd.DataFrame, firsts: pd.Series, *, merged: bool) -> list[str]:
     """Samples that already have one patient need no word."""
-    groups = [
-        group for _, group in table.groupby(firsts) if len(group.drop_duplicates(["study", "patient"])) > 1
-    ]
+    patients = table.groupby(["study", "patient"]).ngroup()
+    joined = table[patients.groupby(firsts).transform("nunique") > 1]
+    groups = [group for _, group in joined.groupby(firsts)]
     if not groups:
         return []
     listed = "; ".join(some(group["name"]) for group in groups[:3])
@@ -110,5 +110,6 @@ def on_names(table: pd.DataFrame) -> list[str]:
 def _namesakes(table: pd.DataFrame, alike_in: list[str]) -> list[pd.DataFrame]:
     """Groups of samples of one cancer that bear one name, but count as several patients."""
     named = table.dropna(subset="own_patient")
-    groups = named.groupby([named["own_patient"].map(fold), "cancer", *alike_in], sort=False)
-    return [group for _, group in groups if group["founder"].nunique() > 1]
+    keys = [named["own_patient"].map(fold), *(named[role] for role in ("cancer", *alike_in))]
+    is_several = named["founder"].groupby(keys).transform("nunique") > 1
+    return [group for _, group in named[is_several].groupby([key[is_several] for key in keys], sort=False)]

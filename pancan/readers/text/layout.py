@@ -69,7 +69,7 @@ def line_batches(path: Path, first_line: int = 1) -> Iterator[dict[int, str]]:
 
 
 def _trimmed_lines(text: str) -> Iterator[str]:
-    """`find` crosses a long line many times faster than `split` does."""
+    """`find` crosses a long line three times faster than `split` does."""
     start = 0
     while start < len(text):
         end = text.find("\n", start) + 1 or len(text)
