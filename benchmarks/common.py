@@ -45,7 +45,7 @@ def annotated(cohort) -> tuple:
 def markers_of(cohort, clustering, annotation):
     with start_workers() as workers:
         profiles = summarise(cohort, clustering, annotation, workers=workers)
-    evidence = weigh_evidence(cohort, annotation, profiles, SETTINGS.markers, seed=0)
+        evidence = weigh_evidence(cohort, annotation, profiles, SETTINGS.markers, seed=0, workers=workers)
     return select_markers(evidence, GeneLists.load(SETTINGS.filters), SETTINGS.markers)
 
 

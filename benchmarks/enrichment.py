@@ -78,7 +78,7 @@ def time_stage(cell_types: pd.Index) -> None:
     start = process_time()
     by_rank = enrich_rankings(rankings, EnrichSettings(), seed=0)
     halfway = process_time()
-    enrich_lists(lists, by_rank, EnrichSettings())
+    enrich_lists(lists, lambda: by_rank, EnrichSettings())
     print(f"{len(rankings)} rankings, with loading and gseapy's import: {halfway - start:.1f} s")
     print(f"{len(lists)} lists: {process_time() - halfway:.1f} s")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ from pancan.report.files import OUTPUT_FILES
 from pancan.report.methods import dataset_notes
 from pancan.report.staged import Staged
 from pancan.runs import stages
+from pancan.runs.ahead import load_ahead
 from pancan.runs.cache import Stage, StageCache
 from pancan.runs.code import code_digest
 from pancan.runs.folder import RunFolder
@@ -78,9 +80,12 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
                 cells, Described(manifest.clinical, clinical), lists, settings, cache, workers
             )
 
+            if not cells.clustering.is_saved:
+                load_ahead(workers)
+                workers.when_idle(partial(prepare_drawing, workers))
+            elif not all(stage.is_saved for stage in (*cells, *genes, asked)):
+                prepare_drawing(workers)
             cohort = read_cohort(cells.cohort, inputs)
-            if not all(stage.is_saved for stage in (*cells, *genes, asked)):
-                prepare_drawing(workers)  # reading keeps every core busy, but training leaves one free
             traits = check_questions(settings.questions, cohort, manifest.clinical)
             _announce(traits.clinical.notes if traits.clinical else [])
             by_cell = cells.clustering.result(), cells.annotation.result(), cells.profiles.result()
@@ -126,11 +131,13 @@ def _plan_gene_stages(
     rules, seed = settings.markers, settings.seed
     # The evidence is not told how many genes will be taken, so another number reuses it.
     weighing = type(rules)(**rules.model_dump(exclude={"top_genes", "candidates"}))
-    evidence = cache.add(stages.weigh, cells.cohort, cells.annotation, cells.profiles, weighing, seed)
+    evidence = cache.add(
+        stages.weigh, cells.cohort, cells.annotation, cells.profiles, weighing, seed, workers
+    )
     by_rank = cache.add(stages.enrich_by_rank, evidence, settings.enrich, seed, workers)
     markers = cache.add(stages.select, evidence, lists, rules)
     return _GeneStages(
-        evidence, by_rank, markers, cache.add(stages.enrich, markers, by_rank, settings.enrich)
+        evidence, by_rank, markers, cache.add(stages.enrich, markers, by_rank.awaited, settings.enrich)
     )
 
 
@@ -167,13 +174,10 @@ def read_cohort(stage: Stage[Cohort], inputs: dict[str, Any]) -> Cohort:
 
 
 def _gene_results(genes: _GeneStages, workers: Workers) -> tuple[Markers, Enrichment]:
-    if genes.by_rank.is_saved:
-        return genes.markers.result(), genes.enrichment.result()
-    genes.evidence.result()
-    ranking = workers.aside(genes.by_rank.result)
-    markers = genes.markers.result()
-    ranking.result()
-    return markers, genes.enrichment.result()
+    if not genes.by_rank.is_saved:
+        genes.evidence.result()
+        workers.aside(genes.by_rank.result)
+    return genes.markers.result(), genes.enrichment.result()
 
 
 def _publish(

@@ -80,8 +80,10 @@ def find_markers(
     """
     cells = annotated(data, fields, settings)
     own = own_settings(cells)
-    with start_workers(own.threads):  # for its limit on the threads of linear algebra
-        evidence = weigh_evidence(cells.cohort, cells.annotation, cells.profiles, own.markers, seed=own.seed)
+    with start_workers(own.threads) as workers:
+        evidence = weigh_evidence(
+            cells.cohort, cells.annotation, cells.profiles, own.markers, seed=own.seed, workers=workers
+        )
         return select_markers(evidence, GeneLists.load(own.filters), own.markers)
 
 

@@ -8,6 +8,7 @@ import click
 
 from pancan import __version__
 from pancan.cli import clustering, confirm, genes, inputs, reports, runs
+from pancan.core.allocator import keep_freed_memory
 from pancan.errors import InputError
 
 
@@ -29,6 +30,7 @@ def main() -> None:
     # The libraries load millions of lasting objects. Sweeping them often, and at exit, costs seconds.
     gc.set_threshold(100_000, 20, 100)
     atexit.register(gc.freeze)
+    keep_freed_memory()
 
 
 for _module in (runs, inputs, clustering, genes, reports, confirm):

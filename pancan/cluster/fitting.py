@@ -85,6 +85,7 @@ def embed(
     batches, sketch = batches_of(sketch), sketch if procedure.for_new_cells else []
     sphere = None if procedure.published else fit_sphere(points)
     inputs = sphere.project(points) if sphere else points
+    workers.use_idle_core()
     if procedure.autoencoder and procedure.published:
         trained = in_training_process(train_stack, inputs, len(source), seed)
     elif procedure.autoencoder:

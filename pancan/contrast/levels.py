@@ -6,7 +6,7 @@ import numpy as np
 
 from pancan.contrast.design import Design
 from pancan.contrast.profile import Profile, patient_weights
-from pancan.contrast.sampling import PSEUDOCOUNT, log_variance, molecule_sizes, shortfall, variance_per_level
+from pancan.contrast.sampling import PSEUDOCOUNT, Noise, molecule_sizes, variance_per_level
 from pancan.core.grouping import mean_rows, weighted_mean
 
 ANCHOR_GENES = 2000
@@ -33,21 +33,18 @@ def log_levels(patients: Profile, design: Design) -> Levels:
     scaled = patients.mean / size_factors(patients)[:, None]
     plain = np.log2(scaled + PSEUDOCOUNT)
     cells = patients.groups[["cells"]].to_numpy(np.float32)
-    noise = variance_per_level(scaled, patients.detected, cells) / cells
+    noise = Noise(variance_per_level(scaled, patients.detected, cells) / cells)
     weights = cells[:, 0].clip(max=WELL_SAMPLED_CELLS)
     peers, own = np.unique(design.neighbours(np.ones(len(patients), bool)), axis=0, return_inverse=True)
     peers = (peers + BORROWED_CELLS / weights.sum()) * weights
 
-    def among_peers(values: np.ndarray) -> np.ndarray:
-        return weighted_mean(peers, values)[own.ravel()]
-
-    level = among_peers(scaled)
+    level = weighted_mean(peers, scaled)
     # One tumour with a gene switched on lifts a plain mean far above the level of the others.
-    typical = np.exp2(among_peers(plain + shortfall(level, noise))) - PSEUDOCOUNT
-    log2 = plain + shortfall(np.minimum(typical, level), noise)
+    typical = np.exp2(weighted_mean(peers, plain + noise.shortfall(level, own))) - PSEUDOCOUNT
+    log2 = plain + noise.shortfall(np.minimum(typical, level), own)
     # From all patients, or one who reads high by chance would also get another weight.
     overall = np.exp2(weighted_mean(weights, log2)) - PSEUDOCOUNT
-    return Levels(log2, log_variance(overall, noise))
+    return Levels(log2, noise.log_variance(overall[None], np.zeros_like(own)))
 
 
 def size_factors(patients: Profile) -> np.ndarray:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from pancan.contrast.design import MIN_PATIENTS
 from pancan.contrast.moderation import moderate
+from pancan.core.fdr import benjamini_hochberg
 from pancan.core.grouping import mean_rows, membership, ratio
 
 # log2, squared: a spread of 1.4-fold between patients, which no number of cells reduces. It keeps a
@@ -27,6 +28,17 @@ class Estimate:
     def p(self) -> np.ndarray:
         """Two-sided, against no change."""
         return 2 * special.stdtr(self.df, -np.abs(ratio(self.effect, self.error)))
+
+    def significant(self, fdr: float) -> np.ndarray:
+        """Whether `p` passes this false discovery rate.
+
+        No p-value above the rate has a say in that. One that is so even for a Gaussian is not worked out.
+        """
+        size = np.abs(ratio(self.effect, self.error))
+        p = np.where(np.isnan(size), np.nan, 1.0)
+        in_reach = size >= special.ndtri(1 - fdr / 2)
+        p[in_reach] = 2 * special.stdtr(self.df[in_reach], -size[in_reach])
+        return benjamini_hochberg(p) <= fdr
 
     def p_above(self, effect: float) -> np.ndarray:
         """One-sided, against a change of at most `effect`."""
@@ -75,7 +87,7 @@ class BlockedModel:
 
     def least_squares(self, is_case: np.ndarray) -> tuple[Estimate, np.ndarray]:
         """The ordinary fit, and each gene's residual variance."""
-        case_weights = membership(self._blocks, is_case) @ self._weights
+        case_weights = self._cases(is_case) @ self._weights
         information = (case_weights * (1 - case_weights / self._block_weights)).sum(axis=0)
         for covariate in self._covariates:
             information -= (is_case @ (self._weights * covariate)) ** 2
@@ -101,9 +113,15 @@ class BlockedModel:
 
     def patients(self, is_case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By gene, the cases and the references whose block measured it on the other side too."""
-        cases = membership(self._blocks, is_case) @ self._measured
+        cases = self._cases(is_case) @ self._measured
         references = self._block_sizes - cases
         return (cases * (references > 0)).sum(axis=0), (references * (cases > 0)).sum(axis=0)
+
+    def _cases(self, is_case: np.ndarray) -> sparse.csr_array:
+        """Blocks x patients, with entries for the cases alone."""
+        cases = membership(self._blocks, is_case)
+        cases.eliminate_zeros()
+        return cases
 
     def _unexplained(self, values: np.ndarray) -> np.ndarray:
         block_means = membership(self._blocks) @ (self._weights * values) / self._block_weights

@@ -19,7 +19,9 @@ def moderate(variance: np.ndarray, df: np.ndarray, level: np.ndarray) -> tuple[n
     A gene that varies far more than its peers, such as one that is on in some tumours, borrows nothing.
     """
     prior, prior_df = fit_prior(variance, df, level)
-    lent = np.where(special.fdtrc(df, prior_df, variance / prior) < OUTLYING, 0, prior_df)
+    distinct, position = np.unique(df, return_inverse=True)
+    highest_ratio = special.fdtri(distinct, prior_df, 1 - OUTLYING)[position]
+    lent = np.where(variance / prior > highest_ratio, 0, prior_df)
     return (df * variance + lent * prior) / (df + lent), lent
 
 

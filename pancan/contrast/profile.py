@@ -32,7 +32,10 @@ class Profile:
         )
 
     def select(self, wanted: pd.Series | np.ndarray) -> Self:
-        rows = np.flatnonzero(wanted)
+        """Neighbouring groups share their arrays with this profile, since a copy may take hundreds of MB."""
+        rows: np.ndarray | slice = (found := np.flatnonzero(wanted))
+        if len(found) and found[-1] - found[0] < len(found):
+            rows = slice(found[0], found[-1] + 1)
         return type(self)(self.groups.iloc[rows].reset_index(drop=True), self.mean[rows], self.detected[rows])
 
     def columns(self, genes: np.ndarray) -> Self:
@@ -51,4 +54,4 @@ class Profile:
 
 
 def patient_weights(patients: pd.DataFrame) -> pd.Series:
-    return (patients["cells"] / FULL_WEIGHT_CELLS).clip(upper=1)
+    return np.minimum(patients["cells"] / FULL_WEIGHT_CELLS, 1)

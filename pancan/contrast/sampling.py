@@ -37,14 +37,29 @@ def variance_per_level(levels: np.ndarray, detected: np.ndarray, cells: np.ndarr
     return counting + (overall - weighted_mean(weights, counting)).clip(min=0)
 
 
-def shortfall(level: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """By how much log2(mean + pseudocount) reads low, for a mean whose variance is `level` x `noise`."""
-    return _log_moments()[0][_grid_place(level), _grid_place(noise)]
+class Noise:
+    """Patients x genes, for means whose variance is their level times this noise.
 
+    Patients often share their levels, so these are given once: `rows` has each patient's row of `levels`.
+    """
 
-def log_variance(level: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """The variance of that logarithm."""
-    return _log_moments()[1][_grid_place(level), _grid_place(noise)]
+    def __init__(self, noise: np.ndarray) -> None:
+        self._places = [_grid_place(patient) for patient in noise]
+
+    def shortfall(self, levels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """By how much log2(mean + pseudocount) reads low."""
+        return self._look_up(log_moments()[0], levels, rows)
+
+    def log_variance(self, levels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The variance of that logarithm."""
+        return self._look_up(log_moments()[1], levels, rows)
+
+    def _look_up(self, table: np.ndarray, levels: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        starts = _grid_place(levels).astype(np.intp) * len(_GRID)
+        found = np.empty((len(rows), levels.shape[1]), np.float32)
+        for patient, row in enumerate(rows):
+            found[patient] = table.take(starts[row] + self._places[patient])
+        return found
 
 
 def _grid_place(values: np.ndarray) -> np.ndarray:
@@ -54,7 +69,7 @@ def _grid_place(values: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _log_moments() -> tuple[np.ndarray, np.ndarray]:
+def log_moments() -> tuple[np.ndarray, np.ndarray]:
     """Two tables of levels x noise. The mean X is a Poisson number of detections of gamma-distributed size.
 
     For Y = (X + c) / (E X + c), with D(t) = e^-t - E e^-tY and Euler's constant g:

@@ -38,7 +38,8 @@ def profile_cells(cohort: Cohort, groupings: Sequence[Grouping], workers: Worker
     """One profile for each grouping, from a single reading of the shards."""
     columns = measured_genes(cohort)
     totals = [np.zeros((2, len(grouping.groups), len(columns)), np.float32) for grouping in groupings]
-    parts = [(shard, [grouping.codes[shard.rows] for grouping in groupings]) for shard in cohort.shards]
+    codes = np.column_stack([grouping.codes for grouping in groupings])
+    parts = [(shard, codes[shard.rows]) for shard in cohort.shards if (codes[shard.rows] >= 0).any()]
     for shard_sums in workers.map(partial(_sum_shard, columns), parts, "Summing expression"):
         for (levels, detections), (places, sums) in zip(totals, shard_sums, strict=True):
             np.add.at(levels.ravel(), places, sums.real)
@@ -48,24 +49,22 @@ def profile_cells(cohort: Cohort, groupings: Sequence[Grouping], workers: Worker
     return [_average(*each, datasets, measured) for each in zip(groupings, totals, strict=True)]
 
 
-def _sum_shard(
-    columns: np.ndarray, part: tuple[Shard, list[np.ndarray]]
-) -> list[tuple[np.ndarray, np.ndarray]]:
+def _sum_shard(columns: np.ndarray, part: tuple[Shard, np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each grouping, places in its groups x genes and their sums: levels real, detections imaginary."""
     shard, codes = part
-    values = normalise(shard.values())
-    both = np.empty(values.nnz, np.complex64)  # so that one pass adds up both
-    both.real, both.imag = values.data, values.data > 0
+    wanted = np.flatnonzero((codes >= 0).any(axis=1))
+    values = normalise(shard.values(wanted))
+    both = values.data + np.complex64(1j)  # so that one pass adds up both
+    both.imag[values.data <= 0] = 0
     # Cells that agree in every grouping are added up first, which leaves few rows for the rest.
-    table = pd.DataFrame(np.transpose(codes))
-    alike, kinds = group_codes(table, list(table))
+    kinds, alike = np.unique(codes[wanted], axis=0, return_inverse=True)
     column_of = np.zeros(shard.gene_count, np.int32)  # a gene that no dataset measured has no entry
     column_of[columns] = np.arange(len(columns))
     sums = membership(alike) @ sparse.csr_array((both, values.indices, values.indptr), values.shape)
     sums = sparse.csr_array(
         (sums.data, column_of.take(sums.indices), sums.indptr), (len(kinds), len(columns))
     )
-    grouped = ((membership(own.to_numpy() + 1)[1:] @ sums).tocoo() for _, own in kinds.items())
+    grouped = ((membership(own + 1)[1:] @ sums).tocoo() for own in kinds.T)
     return [(each.row.astype(np.int64) * len(columns) + each.col, each.data) for each in grouped]
 
 

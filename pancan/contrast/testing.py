@@ -10,7 +10,6 @@ from pancan.contrast.design import Design
 from pancan.contrast.levels import Levels
 from pancan.contrast.model import BlockedModel, Estimate
 from pancan.contrast.profile import Profile, patient_weights
-from pancan.core.fdr import benjamini_hochberg
 from pancan.core.grouping import weighted_mean
 
 TWOFOLD = 1.0  # log2
@@ -92,4 +91,4 @@ def shuffled_null(test: Test, shuffles: int, fdr: float, seed: int) -> dict[str,
 
 def _passing(estimate: Estimate, fdr: float) -> int:
     raised = estimate.effect >= TWOFOLD
-    return int((raised & (benjamini_hochberg(estimate.p) <= fdr)).sum()) if raised.any() else 0
+    return int((raised & estimate.significant(fdr)).sum()) if raised.any() else 0

@@ -1,6 +1,7 @@
 """A second local process for work that holds the interpreter, which threads cannot share."""
 
 import atexit
+import gc
 import os
 import signal
 import threading
@@ -48,4 +49,5 @@ def _follow(parent: int) -> None:
 
     threading.Thread(target=watch, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides
+    gc.set_threshold(100_000, 20, 100)  # imports make many lasting objects, which need no sweeping
     atexit.register(os._exit, 0)  # the parent need not wait while large libraries are unloaded

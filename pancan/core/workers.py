@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -28,6 +28,7 @@ class Workers:
     threads: int
     second_process: Submit | None = None  # None where only one local core may be used
     cluster: Any = None  # a Dask client
+    _put_off: list[Callable[[], object]] = field(default_factory=list)
 
     def aside(self, task: Callable[[], Result], *, holds_interpreter: bool = False) -> Future[Result]:
         """Runs one task on this machine beside the caller, or first, where only one core may be used.
@@ -44,6 +45,16 @@ class Workers:
         done: Future[Result] = Future()
         done.set_result(task())
         return done
+
+    def when_idle(self, task: Callable[[], object]) -> None:
+        """Keeps a task that only saves time later, such as an import, for `use_idle_core`."""
+        if self.second_process:
+            self._put_off.append(task)
+
+    def use_idle_core(self) -> None:
+        """Starts those tasks. Call it before work that keeps only one core busy."""
+        while self._put_off:
+            self.aside(self._put_off.pop(0))
 
     def map(
         self, task: Callable[[Item], Result], items: Sequence[Item], description: str

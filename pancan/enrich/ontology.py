@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pancan.core.files import blaming, open_text, require_file
+from pancan.core.files import blaming, file_digest, open_text, require_file
 from pancan.core.progress import console
 from pancan.enrich.gene_sets import NAMESPACES, GeneSets, gene_rows
 from pancan.enrich.settings import EnrichSettings
@@ -31,7 +31,7 @@ class Ontology:
 
 def load_ontology(settings: EnrichSettings) -> Ontology:
     if settings.obo and settings.gaf:
-        return propagate(settings.obo, read_gaf(settings.gaf), settings.gaf.name)
+        return _own_ontology(settings.obo, settings.gaf, (_checksum(settings.obo), _checksum(settings.gaf)))
     return _shipped_ontology()
 
 
@@ -80,10 +80,21 @@ def propagate(obo: Path, annotations: pd.DataFrame, annotation_release: str) -> 
     )
 
 
+@lru_cache(maxsize=1)
+def _own_ontology(obo: Path, gaf: Path, _checksums: tuple[str, ...]) -> Ontology:
+    """Read once for all lists and questions, unless the files change."""
+    return propagate(obo, read_gaf(gaf), gaf.name)
+
+
 @cache
 def _shipped_ontology() -> Ontology:
     versions = {source: reference_versions()[source] for source in ("Gene Ontology", "GO annotations")}
     return Ontology(GeneSets.from_table(read_parquet("go_terms")), read_parquet("go_gene_terms"), versions)
+
+
+def _checksum(path: Path) -> str:
+    require_file(path)
+    return file_digest(path)
 
 
 def _gaf_fields(fields: list[str]) -> tuple[str, ...]:

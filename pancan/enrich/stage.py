@@ -1,11 +1,11 @@
 """GO over-representation for each gene list, and ranked enrichment for each scope."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 
-from pancan.core.progress import progress
 from pancan.enrich import go_table, ranked
 from pancan.enrich.gene_sets import GeneSets, read_gmt
 from pancan.enrich.lists import DISTINCTIVE
@@ -16,23 +16,25 @@ from pancan.reference.tables import read_parquet, read_tsv
 
 
 def enrich_rankings(
-    rankings: Mapping[str, pd.Series], settings: EnrichSettings, *, seed: int
+    rankings: Mapping[str, pd.Series], settings: EnrichSettings, *, seed: int, threads: int = 1
 ) -> RankedEnrichment:
     """`rankings` holds, by scope, the effect size of every detected gene."""
     collections = _ranked_collections(settings)
-    tables = [
-        ranked.ranked_enrichment(ranking, collections, seed=seed).assign(scope=scope)
-        for scope, ranking in progress(rankings.items(), "Ranked enrichment", total=len(rankings))
-    ]
+
+    def enriched(scope: str) -> pd.DataFrame:
+        return ranked.ranked_enrichment(rankings[scope], collections, seed=seed).assign(scope=scope)
+
+    with ThreadPoolExecutor(threads) as pool:  # gseapy lets other threads run while it works
+        tables = list(pool.map(enriched, rankings))
     return RankedEnrichment(
         _stack(tables, ["scope", *ranked.COLUMNS]), _describe_ranked(settings, collections)
     )
 
 
 def enrich_lists(
-    lists: Sequence[GeneList], by_rank: RankedEnrichment, settings: EnrichSettings
+    lists: Sequence[GeneList], ranking: Callable[[], RankedEnrichment], settings: EnrichSettings
 ) -> Enrichment:
-    """Tests each list, and puts the result beside the ranked one."""
+    """Tests each list, and only then waits for the `ranking`, to put the two results side by side."""
     ontology = load_ontology(settings)
     tables = [
         go_table.go_table(ontology.sets, each.genes, each.background, settings).assign(
@@ -42,6 +44,7 @@ def enrich_lists(
     ]
     terms = _stack(tables, ["scope", "gene_list", *go_table.COLUMNS])
     is_distinctive = terms["gene_list"] == DISTINCTIVE
+    by_rank = ranking()
     return Enrichment(
         go=terms[~is_distinctive].reset_index(drop=True),
         distinctive=terms[is_distinctive & (terms["direction"] == "enriched")].reset_index(drop=True),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from threading import Semaphore
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ from pancan.annotate.result import Annotation
 from pancan.cohort.result import MALIGNANT, PAN_CANCER, Cohort
 from pancan.contrast.comparison import COHORT
 from pancan.contrast.testing import TESTED_LEVEL
+from pancan.core.workers import Workers
 from pancan.markers.atlas import CELL_TYPES, atlas_sources
 from pancan.markers.breadth import cluster_breadth, paper_rule
-from pancan.markers.cancers import default_comparisons, gather_cancers, with_roles
+from pancan.markers.cancers import Cancer, default_comparisons, gather_cancers, with_roles
 from pancan.markers.expression import ExpressionRanks
 from pancan.markers.gains import gain_notes
 from pancan.markers.limits import limits
@@ -24,12 +26,20 @@ from pancan.markers.settings import MarkerSettings
 from pancan.markers.sources import gene_sources
 from pancan.markers.stability import trials_table
 from pancan.markers.tables import claims_table, contrasts_table, joined
-from pancan.markers.trials import cancer_trials, list_omissions, pan_cancer_trials
+from pancan.markers.trials import CancerTrials, cancer_trials, list_omissions, pan_cancer_trials
 from pancan.markers.weighing import Weighed, Weigher
+
+_CANCERS_AT_ONCE = 3  # each is set against all other patients, which takes 2 MB for each of them
 
 
 def weigh_evidence(
-    cohort: Cohort, annotation: Annotation, profiles: Profiles, settings: MarkerSettings, *, seed: int
+    cohort: Cohort,
+    annotation: Annotation,
+    profiles: Profiles,
+    settings: MarkerSettings,
+    *,
+    seed: int,
+    workers: Workers,
 ) -> Evidence:
     groups = profiles.by_population.groups
     cancers = gather_cancers(cohort, groups, settings.min_cells)
@@ -42,18 +52,20 @@ def weigh_evidence(
     )
     weigher = Weigher(sources, find_sources, settings, seed)
     omissions, tried = list_omissions(groups), _well_expressed(profiles)
+    turn = Semaphore(_CANCERS_AT_ONCE)
+
+    def weigh(cancer: Cancer) -> tuple[Weighed, CancerTrials]:
+        with turn:
+            each = weigher.weigh(cancer, default_comparisons(cancer, cancers))
+            claims = each.claims.iloc[tried]
+            own = cancer_trials(
+                each.contrasts, each.cases, claims, omissions, resamples=settings.resamples, seed=seed
+            )
+        return replace(each, contrasts={}), own  # those of twenty cancers would fill the memory
+
     weighed, trials = {}, {}
-    for cancer in cancers:
-        each = weigher.weigh(cancer, default_comparisons(cancer, cancers))
-        trials[cancer.name] = cancer_trials(
-            each.contrasts,
-            each.cases,
-            each.claims.iloc[tried],
-            omissions,
-            resamples=settings.resamples,
-            seed=seed,
-        )
-        weighed[cancer.name] = replace(each, contrasts={})  # those of twenty cancers would fill the memory
+    for cancer, outcome in zip(cancers, workers.in_threads(weigh, cancers), strict=True):
+        weighed[cancer.name], trials[cancer.name] = outcome
     if len(cancers) > 1:
         trials[PAN_CANCER] = pan_cancer_trials(list(trials.values()), omissions)
     trials = {
@@ -61,6 +73,7 @@ def weigh_evidence(
     }
 
     ranks = ExpressionRanks.of(profiles.by_patient)
+    ranking = workers.aside(partial(trials_table, trials, ranks, omissions, tried, profiles.genes))
     expression = {scope: ranks.table(scope, profiles.genes) for scope in (PAN_CANCER, *weighed)}
     detected = {scope: table.index[table["expression"] > 0] for scope, table in expression.items()}
     claims = _claims_by_scope(weighed, annotation, profiles, settings)
@@ -70,7 +83,7 @@ def weigh_evidence(
             claims, {scope: expression[scope].loc[genes] for scope, genes in detected.items()}
         ),
         contrasts=contrasts_table(_contrasts_by_scope(weighed), detected, profiles.genes),
-        trials=trials_table(trials, ranks, omissions, tried, profiles.genes),
+        trials=ranking.result(),
         scopes=_describe_scopes(weighed, profiles),
         comparisons=pd.DataFrame([design for each in weighed.values() for design in each.designs]),
         limits=limits([(each.cancer, len(each.cases), each.designs) for each in weighed.values()]),

@@ -35,7 +35,7 @@ class ExpressionRanks:
 
     def table(self, scope: str, genes: list[str]) -> pd.DataFrame:
         """The scope's measured genes in rank order, indexed by their position in `genes`."""
-        expression = weighted_mean(self._weights(scope, []), self.patients.mean)
+        expression = weighted_mean(self._weights(scope, [[]])[0], self.patients.mean)
         table = pd.DataFrame(
             {"gene": genes, "expression": expression, "expression_rank": self.without(scope, [[]])[0]}
         )
@@ -43,21 +43,20 @@ class ExpressionRanks:
 
     def without(self, scope: str, omissions: Sequence[Collection[str]]) -> np.ndarray:
         """Omissions x genes: the ranks when those patients are left out. Unmeasured genes come last."""
-        weights = np.array([self._weights(scope, lost) for lost in omissions]) * self.panel_shares
+        weights = self._weights(scope, omissions) * self.panel_shares
         members = weights.any(axis=0)
         order = np.argsort(-cautious_mean(weights[:, members], self.scores[members]), axis=1, kind="stable")
         ranks = np.empty(order.shape, np.int32)
         np.put_along_axis(ranks, order, np.arange(1, order.shape[1] + 1), axis=1)
         return ranks
 
-    def _weights(self, scope: str, lost: Collection[str]) -> np.ndarray:
+    def _weights(self, scope: str, omissions: Sequence[Collection[str]]) -> np.ndarray:
+        """Omissions x patients."""
         groups = self.patients.groups
-        members = (
-            ((groups["cancer"] == scope) | (scope == PAN_CANCER)) & ~groups["patient"].isin(lost)
-        ).to_numpy()
-        weights = np.zeros(len(groups), np.float32)
-        weights[members] = balanced_weights(groups[members])
-        return weights
+        in_scope = ((groups["cancer"] == scope) | (scope == PAN_CANCER)).to_numpy()
+        names = groups["patient"].to_numpy(object)
+        counting = np.array([in_scope & ~np.isin(names, list(lost)) for lost in omissions])
+        return balanced_weights(groups, counting).astype(np.float32)
 
 
 def _rank_scores(levels: np.ndarray, panel_share: float) -> np.ndarray:

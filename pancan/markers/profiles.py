@@ -11,6 +11,7 @@ from pancan.cohort.units import SPOTS
 from pancan.contrast.comparison import PATIENT_LABELS
 from pancan.contrast.profile import Profile, patient_weights
 from pancan.contrast.sums import Grouping, measured_genes, profile_cells
+from pancan.core.grouping import group_codes
 from pancan.core.workers import Workers
 from pancan.markers.clusters.genes import witness_of
 from pancan.markers.clusters.guide import describe_clusters
@@ -40,7 +41,7 @@ def summarise(
     patients = tumour_patients(by_patient)
     by_cancer = patients.pool(["cancer"], balanced_weights(patients.groups))
     genes = [cohort.genes[column] for column in measured_genes(cohort)]
-    guide = describe_clusters(cells, by_witness, genes)
+    guide = describe_clusters(cells, by_witness, genes, workers)
     return Profiles(genes, by_population, by_patient, by_cancer, by_cluster, by_cell_type, guide)
 
 
@@ -68,10 +69,14 @@ def tumour_patients(by_patient: Profile) -> Profile:
     return in_tumours(by_patient).pool(["cancer", "study", "patient"])
 
 
-def balanced_weights(patients: pd.DataFrame) -> np.ndarray:
-    """Weights under which each cancer counts the same, each study within it, and each patient within that."""
-    own = patient_weights(patients).to_numpy()
-    cancer, study = (pd.factorize(patients[label])[0] for label in ("cancer", "study"))
-    study_of_cancer = cancer * len(patients) + study
-    weights = own / np.bincount(study_of_cancer, own)[study_of_cancer].clip(min=1)
-    return weights / np.bincount(cancer, weights)[cancer]
+def balanced_weights(patients: pd.DataFrame, counting: np.ndarray | bool = True) -> np.ndarray:
+    """Weights under which each cancer counts the same, each study within it, and each patient within that.
+
+    counting: True for the patients who count. With several rows, each gets a row of weights.
+    """
+    cancer, study = (group_codes(patients, keys)[0] for keys in (["cancer"], ["cancer", "study"]))
+    weights = counting * patient_weights(patients).to_numpy()
+    for row in np.atleast_2d(weights):
+        row /= np.bincount(study, row)[study].clip(min=1)
+        np.divide(row, np.bincount(cancer, row)[cancer], out=row, where=row > 0)
+    return weights

@@ -35,6 +35,11 @@ class Stage(Generic[Record]):
                 self._record = load_record(self._kind, self.folder)
             return self._record
 
+    @property
+    def awaited(self) -> Described:
+        """As the argument of a stage that can begin without it: the call that waits for the result."""
+        return Described(self.result, self.folder.name)
+
 
 class StageCache:
     """Use only while holding the run folder's lock."""

@@ -22,9 +22,7 @@ _COMPUTE_NOTHING = {
 }
 # Other libraries require these for plots and pages of their own, which pancan never asks for.
 _ONLY_IF_IMPORTED = {"jinja2", "matplotlib", "pillow", "seaborn", "tensorboard"}
-_SHOWN = (
-    "anndata faiss goatools gseapy igraph jinja2 keras matplotlib numpy pandas scanpy scipy seaborn sklearn"
-)
+_SHOWN = "anndata faiss goatools gseapy igraph jinja2 keras matplotlib numpy pandas scanpy scipy sklearn"
 
 
 def package_versions() -> dict[str, str]:

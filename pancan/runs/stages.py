@@ -4,6 +4,7 @@ Each function uses only its arguments and the imports inside it, which a test ho
 all that can change its result, and a run that reuses the result never loads the code.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -59,11 +60,16 @@ def profile(cohort: Cohort, clustering: Clustering, annotation: Annotation, work
 
 
 def weigh(
-    cohort: Cohort, annotation: Annotation, profiles: Profiles, rules: MarkerSettings, seed: int
+    cohort: Cohort,
+    annotation: Annotation,
+    profiles: Profiles,
+    rules: MarkerSettings,
+    seed: int,
+    workers: Workers,
 ) -> Evidence:
     from pancan.markers.evidence import weigh_evidence
 
-    return weigh_evidence(cohort, annotation, profiles, rules, seed=seed)
+    return weigh_evidence(cohort, annotation, profiles, rules, seed=seed, workers=workers)
 
 
 def enrich_by_rank(
@@ -74,7 +80,7 @@ def enrich_by_rank(
     from pancan.enrich.lists import effect_rankings
     from pancan.enrich.stage import enrich_rankings
 
-    task = partial(enrich_rankings, effect_rankings(evidence), settings, seed=seed)
+    task = partial(enrich_rankings, effect_rankings(evidence), settings, seed=seed, threads=workers.threads)
     return workers.aside(task, holds_interpreter=True).result()
 
 
@@ -84,7 +90,7 @@ def select(evidence: Evidence, lists: GeneLists, rules: MarkerSettings) -> Marke
     return select_markers(evidence, lists, rules)
 
 
-def enrich(markers: Markers, by_rank: RankedEnrichment, settings: EnrichSettings) -> Enrichment:
+def enrich(markers: Markers, by_rank: Callable[[], RankedEnrichment], settings: EnrichSettings) -> Enrichment:
     from pancan.enrich.lists import enrichment_lists
     from pancan.enrich.stage import enrich_lists
 

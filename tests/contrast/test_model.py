@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from pancan.contrast.model import PATIENT_VARIANCE, BlockedModel
+from pancan.contrast.model import PATIENT_VARIANCE, BlockedModel, Estimate
 from pancan.contrast.moderation import moderate
 from pancan.core.fdr import benjamini_hochberg
 
@@ -79,3 +79,13 @@ def test_fdr_agrees_with_statsmodels_and_skips_untested_genes(p):
     fdr = benjamini_hochberg(np.array([np.nan, *p]))
     assert np.isnan(fdr[0])
     assert fdr[1:] == pytest.approx(multipletests(p, method="fdr_bh")[1])
+
+
+@pytest.mark.parametrize("fdr", [0.001, 0.05, 0.6])
+def test_significant_genes_are_those_whose_adjusted_p_passes(fdr):
+    rng = np.random.default_rng(0)
+    error = np.where(rng.random(2000) < 0.1, np.nan, 1)
+    estimate = Estimate(rng.normal(0, 3, 2000), error, rng.choice([2.0, 9.0, 1e6], 2000))
+    expected = benjamini_hochberg(estimate.p) <= fdr
+    assert expected.any()
+    assert (estimate.significant(fdr) == expected).all()

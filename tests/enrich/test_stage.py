@@ -17,7 +17,7 @@ REPLICATION, RESPIRATION = "GO:0006260", "GO:0006119"
 
 def run(lists=(), rankings=None, **given):
     settings = EnrichSettings(**given)
-    return enrich_lists(lists, enrich_rankings(rankings, settings, seed=0), settings)
+    return enrich_lists(lists, lambda: enrich_rankings(rankings, settings, seed=0), settings)
 
 
 @pytest.fixture

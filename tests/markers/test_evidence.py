@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import pancan
+from pancan.core.workers import start_workers
 from pancan.markers.evidence import weigh_evidence
 from pancan.markers.lists import GeneLists
 from pancan.markers.selection import select_markers
@@ -27,9 +28,9 @@ def markers_without(results, label, values):
         for name, profile in vars(results.profiles).items()
         if name.startswith("by_") and label in profile.groups
     }
-    evidence = weigh_evidence(
-        results.cohort, results.annotation, replace(results.profiles, **kept), SETTINGS.markers, seed=0
-    )
+    stages = results.cohort, results.annotation, replace(results.profiles, **kept)
+    with start_workers() as workers:
+        evidence = weigh_evidence(*stages, SETTINGS.markers, seed=0, workers=workers)
     return select_markers(evidence, GeneLists.load(SETTINGS.filters), SETTINGS.markers)
 
 

@@ -44,7 +44,7 @@ def repeated_after(monkeypatch):
     forget()
 
 
-@pytest.mark.parametrize("name", ["report/colours.py", "report.html.j2", "jinja2", "seaborn"])
+@pytest.mark.parametrize("name", ["report/colours.py", "report.html.j2", "jinja2", "matplotlib"])
 def test_the_look_of_the_report_repeats_no_stage(repeated_after, name):
     assert repeated_after(name) == set()
 

@@ -67,9 +67,11 @@ def markers_among(profile: Profile, level: str, genes: list[str]) -> pd.DataFram
 
 def _most_varied(profile: Profile) -> np.ndarray:
     """The genes whose detection varies most between the groups. Leaving out the rest saves most work."""
-    detected = profile.detected[profile.groups["cells"] >= min(WITNESS_CELLS, profile.groups["cells"].max())]
-    spread = np.nan_to_num(np.fmax.reduce(detected) - np.fmin.reduce(detected))
-    common = np.flatnonzero(np.fmax.reduce(detected) > 1 - LEAST_DETECTED)  # these can differ in level alone
+    sizes = profile.groups["cells"].to_numpy()
+    counting = (sizes >= min(WITNESS_CELLS, sizes.max()))[:, None]
+    highest = np.fmax.reduce(profile.detected, where=counting, initial=np.nan)
+    spread = np.nan_to_num(highest - np.fmin.reduce(profile.detected, where=counting, initial=np.nan))
+    common = np.flatnonzero(highest > 1 - LEAST_DETECTED)  # these can differ in level alone
     return np.union1d(np.argsort(-spread, kind="stable")[:SEARCHED_GENES], common)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.contrast.profile import Profile
+from pancan.core.workers import Workers
 from pancan.markers.clusters.genes import markers_among
 from pancan.markers.clusters.naming import name_groups
 from pancan.markers.result import ClusterGuide
@@ -17,23 +18,20 @@ MEASURED_SHARE = 0.25
 _MARKER_COLUMNS = ["cluster", "name", "rank", "gene", "log2fc", "percent", "other_percent"]
 
 
-def describe_clusters(cells: pd.DataFrame, by_witness: Profile, genes: list[str]) -> ClusterGuide:
+def describe_clusters(
+    cells: pd.DataFrame, by_witness: Profile, genes: list[str], workers: Workers
+) -> ClusterGuide:
     """A cluster is set against all others, and a subcluster against the rest of its cluster."""
     parents = cells.groupby("subcluster", observed=True)["cluster"].first().astype(str)
     undivided = parents[~parents.duplicated(keep=False)]
-    of_clusters = markers_among(by_witness, "cluster", genes)
-    tables = [
-        of_clusters,
-        of_clusters.assign(
-            cluster=of_clusters["cluster"].map(dict(zip(undivided, undivided.index, strict=True)))
-        ),
+    searches = [(by_witness, "cluster")] + [
+        (by_witness.select(by_witness.groups["cluster"] == int(cluster)), "subcluster")
+        for cluster in parents[parents.duplicated()].unique()
     ]
-    for cluster in parents[parents.duplicated()].unique():
-        tables.append(
-            markers_among(
-                by_witness.select(by_witness.groups["cluster"] == int(cluster)), "subcluster", genes
-            )
-        )
+    of_clusters, *of_subclusters = workers.in_threads(lambda search: markers_among(*search, genes), searches)
+    only_subcluster = dict(zip(undivided, undivided.index, strict=True))
+    of_undivided = of_clusters.assign(cluster=of_clusters["cluster"].map(only_subcluster))
+    tables = [of_clusters, of_undivided, *of_subclusters]
     markers = pd.concat([table for table in tables if len(table)] or tables, ignore_index=True).dropna(
         subset="cluster"
     )
