@@ -42,6 +42,13 @@ def match_name(typed: str) -> NameMatch:
     return NameMatch(None, sorted(genes or set().union(*parts) or _family(typed)))
 
 
+def namesakes(typed: str, gene: str) -> list[str]:
+    """The genes besides `gene` that bear the name `typed`, unless that is `gene`'s own symbol."""
+    if typed.strip().upper() == gene.upper():
+        return []
+    return sorted(set().union(*_bearers(typed.strip())) - {gene})
+
+
 def _bearers(name: str) -> Iterator[set[str]]:
     """The genes of each kind of name, the surest first: as typed, and then however it is punctuated."""
     for form in dict.fromkeys([name, _CELLULAR.sub("", name)]):
