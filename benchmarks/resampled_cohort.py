@@ -1,4 +1,4 @@
-"""Large cohorts for timing: real cells, resampled into samples of 5,000 with fresh counting noise."""
+"""Large cohorts for timing: real cells, resampled into samples with fresh counting noise."""
 
 from functools import cache
 from pathlib import Path
@@ -38,12 +38,12 @@ def _real_cells() -> tuple[sparse.csr_array, pd.Series, pd.Index]:
     return counts[:, expressed], source, pd.Index(cohort.genes, dtype=object)[expressed]
 
 
-def _sample(number: int, cancers: int) -> anndata.AnnData:
+def _sample(number: int, cancers: int, cells: int) -> anndata.AnnData:
     counts, source, genes = _real_cells()
     rng = np.random.default_rng(number)
     organ = list(SOURCES)[number % cancers % len(SOURCES)]
-    rare = int(RARE_SHARE * SAMPLE_CELLS)
-    kinds = dict.fromkeys([*PLANTED, "thyroid"], rare) | {"common": SAMPLE_CELLS - (len(PLANTED) + 1) * rare}
+    rare = int(RARE_SHARE * cells * (number + 1)) - int(RARE_SHARE * cells * number)
+    kinds = dict.fromkeys([*PLANTED, "thyroid"], rare) | {"common": cells - (len(PLANTED) + 1) * rare}
     pools = {"thyroid": [RARE_SOURCE], "common": SOURCES[organ]} | dict.fromkeys(PLANTED, SOURCES["aml"])
     drawn = [rng.choice(np.flatnonzero(source.isin(pools[kind])), size) for kind, size in kinds.items()]
     matrix = counts[np.concatenate(drawn)]
@@ -58,22 +58,30 @@ def _sample(number: int, cancers: int) -> anndata.AnnData:
     matrix.eliminate_zeros()
     cancer = organ if cancers <= len(SOURCES) else f"{organ} {number % cancers}"
     labels = {"patient": f"P{number}", "cancer": cancer, "kind": np.repeat(list(kinds), list(kinds.values()))}
-    obs = pd.DataFrame(labels, [f"P{number}-{cell}" for cell in range(SAMPLE_CELLS)]).astype("category")
+    obs = pd.DataFrame(labels, [f"P{number}-{cell}" for cell in range(cells)]).astype("category")
     return anndata.AnnData(matrix, obs, pd.DataFrame(index=genes))
 
 
-def write_cohort(folder: Path, cells: int, *, cancers: int = 3, one_file: bool = False) -> Path:
+def write_cohort(
+    folder: Path,
+    cells: int,
+    *,
+    cancers: int = 3,
+    sample_cells: int = SAMPLE_CELLS,
+    one_file: bool = False,
+    compression: str | None = None,
+) -> Path:
     """Returns the manifest. A folder that already has one is left as it is."""
     manifest = folder / "cohort.yaml"
     if manifest.exists():
         return manifest
     folder.mkdir(parents=True, exist_ok=True)
-    samples = (_sample(number, cancers) for number in range(cells // SAMPLE_CELLS))
+    samples = (_sample(number, cancers, sample_cells) for number in range(cells // sample_cells))
     if one_file:
         _write_joined(samples, folder / "all.h5ad")
     else:
         for number, sample in enumerate(samples):
-            sample.write_h5ad(folder / f"sample{number:03}.h5ad")
+            sample.write_h5ad(folder / f"sample{number:03}.h5ad", compression=compression)
     columns = {
         "cancer_column": "cancer",
         "patient_column": "patient",
