@@ -5,24 +5,26 @@ import pandas as pd
 from pancan.core.wording import MADE_UP, counted
 from pancan.markers.result import CANDIDATE
 from pancan.markers.tiers import TIERS
+from pancan.report.wording import counted_rows
 from pancan.runs.results import Results
 
 GENES_NAMED = 3
-ASSUMPTIONS_REPEATED = 3
 
 
 def closing_lines(results: Results) -> list[str]:
     cells, markers, assumed = results.cohort.cells, results.markers, results.cohort.assumptions
     candidates = markers.reported[markers.reported["fate"] == CANDIDATE]
     lines = [MADE_UP] if results.provenance["simulated"] else []
-    lines.append(f"{len(cells):,} cells from {counted(cells['patient'].nunique(), 'patient')}.")
+    lines.append(f"{counted_rows(cells)} from {counted(cells['patient'].nunique(), 'patient')}.")
     lines += [
         f"  {scope}: {_found(candidates[candidates['scope'] == scope])}" for scope in markers.scopes.index
     ]
-    lines += [f"Assumed: {sentence}" for sentence in assumed[:ASSUMPTIONS_REPEATED]]
-    rest = {"more assumption": len(assumed[ASSUMPTIONS_REPEATED:]), "limit": len(markers.limits)}
-    if to_read := [counted(count, noun) for noun, count in rest.items() if count]:
-        lines.append(f"Read {' and '.join(to_read)} on the report's first screen.")
+    if assumed:
+        lines.append(
+            f"The run rests on {counted(len(assumed), 'assumption')}, noted above and in the report."
+        )
+    if markers.limits:
+        lines.append(f"Read {counted(len(markers.limits), 'limit')} on the report's first screen.")
     return lines
 
 

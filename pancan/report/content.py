@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import PAN_CANCER
+from pancan.confirm.result import NOT_MEASURED
 from pancan.contrast.profile import Profile
 from pancan.core.workers import Workers
 from pancan.markers.result import CANDIDATE
@@ -84,6 +85,16 @@ class Content:
     def findings(self) -> pd.DataFrame:
         """What outside data say of `genes`."""
         return self.results.confirmation.table(self.genes)
+
+    @cached_property
+    def checked_outside(self) -> dict[str, int]:
+        """For each scope that outside data can confirm, how many of its candidates they measured."""
+        measured, counts = self.findings[self.findings["verdict"] != NOT_MEASURED], {}
+        for scope in self.scopes:
+            if measure := self.results.confirmation.deciding_measure(scope):
+                genes = measured["gene"][(measured["scope"] == scope) & (measured["measure"] == measure)]
+                counts[scope] = self.reported(scope)["gene"].isin(genes).sum()
+        return counts
 
     def top_genes(self, scope: str, count: int) -> list[str]:
         return list(self.reported(scope)["gene"].head(count))

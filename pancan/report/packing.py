@@ -1,12 +1,12 @@
 """Turns tables and arrays into the compressed blocks that the page decodes."""
 
-import json
 import zlib
 from base64 import b64encode
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic_core import to_json
 
 from pancan.core.tables import as_saved
 
@@ -14,21 +14,13 @@ _LEVEL_LETTERS = np.frombuffer(b"0123456789abcdef-", np.uint8)  # level -1, not 
 
 
 def pack(block: dict[str, Any], strategy: int = zlib.Z_DEFAULT_STRATEGY) -> str:
+    """A number that is missing or infinite becomes null."""
     deflater = zlib.compressobj(level=4, strategy=strategy)
-    text = json.dumps(block, separators=(",", ":"), allow_nan=False)
-    return b64encode(deflater.compress(text.encode()) + deflater.flush()).decode()
+    return b64encode(deflater.compress(to_json(block, inf_nan_mode="null")) + deflater.flush()).decode()
 
 
 def as_columns(table: pd.DataFrame) -> dict[str, list[Any]]:
-    return {str(name): _as_list(column) for name, column in as_saved(table).items()}
-
-
-def _as_list(column: pd.Series) -> list[Any]:
-    """JSON has no infinity, and null for what is missing."""
-    values = column.to_numpy(object, copy=True)
-    is_number = column.dtype.kind == "f"
-    values[~np.isfinite(column.to_numpy(float, na_value=np.nan)) if is_number else pd.isna(values)] = None
-    return values.tolist()
+    return {name: column.to_numpy(object, na_value=None).tolist() for name, column in as_saved(table).items()}
 
 
 def as_whole(values: np.ndarray) -> list[Any]:

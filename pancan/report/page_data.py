@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.result import MALIGNANT, PAN_CANCER, TUMOUR
+from pancan.cohort.units import SPOTS
 from pancan.contrast.engine import AGREEING
 from pancan.contrast.profile import Profile
 from pancan.contrast.sampling import PSEUDOCOUNT
@@ -53,6 +54,7 @@ def _core(content: Content) -> dict[str, Any]:
         "panCancer": PAN_CANCER,
         "scopes": content.scopes,
         "cancers": content.cancers,
+        "spotScopes": _spot_scopes(content),
         "genes": list(content.genes),
         "reported": as_columns(markers.reported),
         "nearMisses": as_columns(markers.near_misses),
@@ -74,6 +76,12 @@ def _core(content: Content) -> dict[str, Any]:
         "termFdr": content.term_fdr,
         "minCells": content.results.provenance["settings"]["markers"]["min_cells"],
     }
+
+
+def _spot_scopes(content: Content) -> list[str]:
+    cells = content.results.cohort.cells
+    cancers = list(cells["cancer"][cells["unit"] == SPOTS].unique())
+    return [PAN_CANCER, *cancers] if cancers else []
 
 
 def _answers(content: Content) -> pd.DataFrame:

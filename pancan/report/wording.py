@@ -1,5 +1,8 @@
 """Names and number formats that the page, the figures and the workbook share."""
 
+import pandas as pd
+
+from pancan.core.wording import in_words
 from pancan.markers.claims import TISSUE_OF_ORIGIN
 
 NAMESPACES = {"MF": "Molecular function", "CC": "Cellular component", "BP": "Biological process"}
@@ -21,6 +24,11 @@ FATE_TITLES = {
 GENE_LISTS = {"top_expressed": "Most expressed genes", "candidates": "Candidates"}
 MAX_CLUSTERS = 48  # that a figure names
 RESEARCH_USE = "For research use only. Not for diagnosis or treatment decisions."
+
+
+def counted_rows(cells: pd.DataFrame) -> str:
+    """As in "9,000 cells and 3,106 spots"."""
+    return in_words([f"{count:,} {unit}" for unit, count in cells["unit"].value_counts().items() if count])
 
 
 def is_flagged(flags: str | None) -> bool:

@@ -10,7 +10,7 @@ from pancan.cohort.result import PAN_CANCER
 from pancan.cohort.vocabulary import fold
 from pancan.confirm.wording import verdict_lines
 from pancan.core.calls import public
-from pancan.core.wording import MADE_UP
+from pancan.core.wording import MADE_UP, in_words
 from pancan.errors import InputError, suggest
 from pancan.markers.result import comparison_titles
 from pancan.reference.context import gene_context
@@ -140,10 +140,12 @@ def _evidence(row: pd.Series, designs: Any, titles: dict[str, str]) -> Iterator[
         "other_percent": "in {:.0f}% of other cells",
         "main_cell_type": "mainly from {} cells",
         "breadth": "expressed in {:.0%} of clusters",
-        "raised_in": "raised in {}",
-        "sharing": "{}",
     }
     yield _phrases(row, where)
+    if row["raised_in"]:
+        yield f"raised in {in_words(row['raised_in'].split('|'))}" + f": {row['sharing']}" * bool(
+            row["sharing"]
+        )
     yield from (
         f"caution: {row[column]}" for column in ("flags", "design_note", "copy_number_note") if row[column]
     )

@@ -13,6 +13,9 @@ const MEANINGS = {
   "Raised in": "The cancers in which it qualifies with a score of 1 or more",
 };
 
+const SPOTS =
+  "A spot is a mixture of cells, and “malignant cells” are tumour-rich spots. The gene may come from other cells in them.";
+
 function measures(row) {
   const entries = {
     Score: format.decimal(row.score),
@@ -86,6 +89,7 @@ function block(row, open) {
       row.tier_reason &&
       h("p", { className: "reason" }, h("b", {}, `Its tier is ${row.tier}. `), row.tier_reason),
     caution(format.isFlagged(row) ? "Flagged" : "Note", row.flags),
+    caution("Spots", core.spotScopes.includes(row.scope) && SPOTS),
     caution("Design", row.design_note),
     caution("Copy number", row.copy_number_note),
     measures(row),

@@ -110,7 +110,7 @@ export async function outsidePart(gene, scope, width) {
   const block = ([name, rows]) => {
     const signs = rows.map((row) => mark(row.verdict, `${measures[row.measure]}, ${row.source}: ${row.verdict}`));
     const summary = h("summary", {}, format.scopeName(name), h("span", {}, signs));
-    return h("details", { open: name === scope || byScope.length === 1 }, summary, verdictTable(rows));
+    return h("details", { open: name === (scope ?? byScope[0][0]) }, summary, verdictTable(rows));
   };
   const half = columnWidth(width);
   const charts = [
@@ -120,9 +120,11 @@ export async function outsidePart(gene, scope, width) {
       return cohort.genes[index] && survivalCurves(gene, cohort, index, finding, PANELS.at(-1).write, half);
     }),
   ];
+  const elsewhere = `There is too little outside data for ${scope}, and what follows does not speak for it.`;
   const outside = part(
     "In outside data",
     programs[gene] && h("p", {}, h("b", {}, "Malignant programs: "), programs[gene].join("; ")),
+    scope && byScope.length > 0 && byScope[0][0] !== scope && h("p", { className: "caution" }, elsewhere),
     byScope.map(block),
     columns(charts),
   );

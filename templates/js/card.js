@@ -41,7 +41,7 @@ function scopeNamed(typed) {
 
 async function contents(wanted, width) {
   const [names, typed, asked] = [await geneNames(), wanted.get("gene").trim(), wanted.getAll("scope")];
-  const { gene, choices, namesakes } = names.match(typed);
+  const { gene, choices, namesakes } = names.surely(typed);
   if (!gene) return noGene(typed, choices.map(names.about), asked);
   const about = names.about(gene);
   const scopes = asked.map(scopeNamed).filter(Boolean);

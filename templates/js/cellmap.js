@@ -1,12 +1,12 @@
 // Draws the cells: the pooled map, then each cancer, all on one colour scale.
 
-import { STYLE } from "pancan/charts";
 import { core, load } from "pancan/data";
 import { h } from "pancan/dom";
-import { FAINT, INK, scopeColour, shorten } from "pancan/format";
+import { FAINT, scopeColour } from "pancan/format";
 import { drawLabels } from "pancan/map-labels";
+import { addPanel, drawDots, newSheet, TITLE } from "pancan/panels";
 
-const [EXTENT, PAD, TITLE, GAP] = [1000, 20, 20, 4];
+const [EXTENT, PAD, GAP] = [1000, 20, 4];
 const WINDOW = EXTENT + 2 * PAD;
 
 // The pooled map fills a square of several places on the left, or the whole width of a phone.
@@ -23,44 +23,15 @@ function layOut(width, count) {
   return [{ x: 0, y: 0, side: span * side }, ...small];
 }
 
-// Thousands of dots of one colour are a single path of round line ends. Their size is in the map's own
-// units, so that they keep their weight when a saved picture is enlarged.
-function drawDots(view, cells, members, colour, size) {
-  view
-    .append("path")
-    .datum(size)
-    .attr("d", members.map((cell) => `M${cells.x[cell]} ${EXTENT - cells.y[cell]}h0`).join(""))
-    .attr("stroke", colour)
-    .attr("stroke-width", size);
-}
-
 function describe(cells, cell) {
   const names = [cells.subcluster[cell], cells.cancer[cell], `patient ${cells.patient[cell]}`];
   return [...names, cells.lineage[cell], `call: ${cells.malignant[cell]}`].join(" · ");
 }
 
-function drawHeading(svg, { x, y, side }, text, colour) {
-  const heading = svg
-    .append("text")
-    .attr("x", x + 4)
-    .attr("y", y + 14)
-    .attr("font-weight", colour ? 400 : 620);
-  if (colour) heading.append("tspan").attr("fill", colour).text("● ");
-  heading.append("tspan").text(shorten(text, Math.floor(side / 7)));
-}
-
 // A window on the map; what is drawn in the returned group zooms.
-function addView(svg, { x, y, side }) {
-  const panel = svg
-    .append("svg")
-    .attr("class", "panel")
-    .attr("x", x)
-    .attr("y", y + TITLE);
-  panel
-    .attr("width", side - GAP)
-    .attr("height", side - GAP)
-    .attr("viewBox", [-PAD, -PAD, WINDOW, WINDOW]);
-  const view = panel.append("g").attr("class", "view").attr("stroke-linecap", "round");
+function addView(svg, place, title, colour) {
+  const panel = addPanel(svg, place, { title, colour, gap: GAP, viewBox: [-PAD, -PAD, WINDOW, WINDOW] });
+  const view = panel.attr("class", "panel").append("g").attr("class", "view");
   view.append("rect").attr("width", EXTENT).attr("height", EXTENT).attr("fill", "white");
   return view;
 }
@@ -128,12 +99,8 @@ export async function cellMaps({ codes, palette, labels, addKey, isGene }, { tit
   const cancers = core.cancers.length > 1 ? core.cancers : [];
   const places = layOut(width, cancers.length);
   const height = d3.max(places, ({ y, side }) => y + side + TITLE);
-  const svg = d3
-    .create("svg")
-    .attr("width", width)
-    .attr("viewBox", [0, 0, width, height])
-    .attr("style", STYLE)
-    .attr("fill", INK);
+  const svg = newSheet(width, height);
+  const at = (members) => members.map((cell) => [cells.x[cell], EXTENT - cells.y[cell]]);
   const hovered = h("span");
 
   for (const [cancer, place] of d3.zip([null, ...cancers], places)) {
@@ -142,11 +109,10 @@ export async function cellMaps({ codes, palette, labels, addKey, isGene }, { tit
     const pixels = Math.min(Math.max((0.75 * place.side) / Math.sqrt(members.length + all.length / 4), 2), 7);
     const size = (pixels * WINDOW) / place.side;
     const unmeasured = isGene && members.every((cell) => codes[cell] === 0) ? ": not measured" : "";
-    drawHeading(svg, place, (cancer ?? title) + unmeasured, cancer && scopeColour(cancer));
-    const view = addView(svg, place);
-    if (coloured.length < all.length) drawDots(view, cells, outline, FAINT, Math.max(size, WINDOW / 55));
+    const view = addView(svg, place, (cancer ?? title) + unmeasured, cancer && scopeColour(cancer));
+    if (coloured.length < all.length) drawDots(view, at(outline), FAINT, Math.max(size, WINDOW / 55));
     const byCode = d3.group(coloured, (cell) => codes[cell]);
-    for (const code of d3.sort(byCode.keys())) drawDots(view, cells, byCode.get(code), palette[code], size);
+    for (const code of d3.sort(byCode.keys())) drawDots(view, at(byCode.get(code)), palette[code], size);
     describeOnHover(view, cells, members, hovered);
   }
   const buttons = addZoom(svg, labels ? addLabels(svg, cells, labels, places[0].side - GAP) : null);

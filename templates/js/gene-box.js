@@ -22,7 +22,7 @@ export async function mappedGene(input) {
   const typed = input.value.trim();
   if (!typed) return { refusal: "Type a gene." };
   const names = await geneNames();
-  const { gene, choices } = names.match(typed);
+  const { gene, choices } = names.surely(typed);
   if (core.genes.includes(gene)) return { gene };
   if (gene && names.about(gene).isMeasured)
     return { refusal: ["This report holds no map of ", geneLink(gene), ". ", howToAdd(gene)] };

@@ -64,6 +64,14 @@ function makeMatcher({ genes, greek }) {
     return { gene: null, choices: d3.sort(new Set(choices)), namesakes: [] };
   }
 
+  // As `match`, but a former symbol does not win over an alias: neu may mean ERBB2, and not NEU1.
+  function surely(typed) {
+    const { gene, choices, namesakes } = match(typed);
+    const forms = [typed.trim(), typed.trim().replace(CELLULAR, "")].map(folded);
+    if (!namesakes.length || forms.includes(folded(gene))) return { gene, choices, namesakes };
+    return { gene: null, choices: [gene, ...namesakes], namesakes: [] };
+  }
+
   const places = new Map(genes.gene.map((gene, row) => [gene, row]));
   function about(gene) {
     const row = places.get(gene);
@@ -80,7 +88,7 @@ function makeMatcher({ genes, greek }) {
       measured.filter((_, row) => genes.name[row].toUpperCase().includes(text)),
     ];
   }
-  return { match, about, resembling };
+  return { match, surely, about, resembling };
 }
 
 let matcher;
@@ -89,7 +97,7 @@ export const geneNames = () => (matcher ??= load("names").then(makeMatcher));
 // For the tables. Text is looked for in `textOf(row)`; a gene's name only as a whole word, or MET would find metals.
 export async function rowMatcher(typed, textOf) {
   if (!typed.trim()) return { genes: [], keeps: () => true };
-  const { gene, choices } = (await geneNames()).match(typed);
+  const { gene, choices } = (await geneNames()).surely(typed);
   const genes = gene ? [gene] : choices;
   const text = typed.trim().toLowerCase();
   const wordsOf = (row) => textOf(row).join(" ").toLowerCase();

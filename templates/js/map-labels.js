@@ -72,5 +72,6 @@ export function drawLabels(layer, points, side) {
     .attr("x", ({ x }) => x)
     .attr("y", ({ y }) => y + 4)
     .attr("text-anchor", "middle")
-    .attr("style", "font: 600 11px Inter, Arial; stroke: white; stroke-width: 2.5; paint-order: stroke");
+    .attr("style", "font: 600 11px Inter, Arial; stroke: white; stroke-width: 4; paint-order: stroke")
+    .attr("stroke-linejoin", "round");
 }

@@ -19,7 +19,7 @@ export const geneChoice = ({ gene, name, isMeasured }, scopes) =>
 
 async function offers(typed) {
   const names = await geneNames();
-  const { gene, choices, namesakes } = names.match(typed);
+  const { gene, choices, namesakes } = names.surely(typed);
   const named = gene ? [gene, ...namesakes] : choices;
   const mappedFirst = (genes) => d3.sort(genes, (each) => !isMapped.has(each));
   const similar = names.resembling(typed).flatMap(mappedFirst);

@@ -3,8 +3,6 @@
 import { h, joined, pressable, table as plainTable } from "pancan/dom";
 import { geneLink, whole } from "pancan/format";
 
-const MOST_PRINTED = 100;
-
 // Tabulator reads a string from a formatter as HTML, so every cell is handed over as an element.
 export const column = (title, field, width, write, options) => ({
   title,
@@ -41,19 +39,19 @@ export function hiddenGenes(genes, shown, scope) {
 }
 
 // A page of the table would pass for all of it, so paper gets the rows that match, and their count.
-function printable(table, columns) {
+function printable(table, columns, most) {
   const matching = table.getData("active");
   const printed = columns.filter(({ title }) => title);
   const cell = (row, { formatter, field }) => formatter({ getValue: () => row[field], getData: () => row });
-  const lines = matching.slice(0, MOST_PRINTED).map((row) => printed.map((each) => cell(row, each)));
+  const lines = matching.slice(0, most).map((row) => printed.map((each) => cell(row, each)));
   const count = `Rows that match these filters: ${whole(matching.length)}.`;
-  const rest = lines.length < matching.length && ` The first ${MOST_PRINTED} follow; the workbook holds all.`;
+  const rest = lines.length < matching.length && ` The first ${most} follow; the run's tables/ holds all.`;
   const titles = printed.map(({ title, hozAlign }) => (hozAlign ? `#${title}` : title));
   return [h("p", {}, count, rest), plainTable(titles, lines)];
 }
 
 // The columns up to the gene's stay in view when the table scrolls sideways.
-export async function pagedTable(selector, data, columns, paginationSize) {
+export async function pagedTable(selector, data, columns, { paginationSize, mostPrinted }) {
   const last = columns.findIndex(({ title }) => title === "Gene");
   const table = new Tabulator(selector, {
     data,
@@ -71,7 +69,7 @@ export async function pagedTable(selector, data, columns, paginationSize) {
   table.element.querySelectorAll(".tabulator-sortable").forEach(pressable);
   const onPaper = h("div", { className: "print-only printed-table" });
   table.element.after(onPaper);
-  addEventListener("beforeprint", () => onPaper.replaceChildren(...printable(table, columns)));
+  addEventListener("beforeprint", () => onPaper.replaceChildren(...printable(table, columns, mostPrinted)));
   addEventListener("afterprint", () => onPaper.replaceChildren());
   return table;
 }

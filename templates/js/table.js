@@ -101,7 +101,8 @@ function showCounted(form, { scope, tier }) {
 }
 
 export async function startTable() {
-  const table = await pagedTable("#candidate-table", [...reported, ...nearMisses], COLUMNS, 15);
+  const sizes = { paginationSize: 15, mostPrinted: 100 };
+  const table = await pagedTable("#candidate-table", [...reported, ...nearMisses], COLUMNS, sizes);
   if (sources.length) offerVerdicts();
   const form = byId("filters");
   const filter = latestOnly(({ genes, keeps }) => {

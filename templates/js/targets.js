@@ -56,7 +56,8 @@ const columnsFor = (covering) => [
 export async function startTargets() {
   if (!byId("target-table")) return;
   const targets = await load("targets");
-  const table = await pagedTable("#target-table", rows(targets.rows), columnsFor(targets.covering), 10);
+  const sizes = { paginationSize: 10, mostPrinted: 20 };
+  const table = await pagedTable("#target-table", rows(targets.rows), columnsFor(targets.covering), sizes);
   const form = byId("target-filters");
   const { scope, therapies } = form.elements;
   const filter = latestOnly(({ genes, keeps }) => {

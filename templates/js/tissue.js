@@ -1,12 +1,13 @@
 // Draws the spots or cells of each section where they lay, over its picture if it has one.
 
-import { figure, STYLE, withGeneKey, withLegend } from "pancan/charts";
+import { figure, withGeneKey, withLegend } from "pancan/charts";
 import { colours, core, load, rows } from "pancan/data";
 import { byId, h, latestOnly, part, watch } from "pancan/dom";
-import { FAINT, geneLink, INK, shorten } from "pancan/format";
+import { FAINT, geneLink } from "pancan/format";
 import { followGeneBox, mappedGene } from "pancan/gene-box";
+import { addPanel, drawDots, newSheet, TITLE } from "pancan/panels";
 
-const [TITLE, GAP, SMALLEST, LARGEST, ON_CARD] = [20, 8, 230, 720, 8];
+const [GAP, SMALLEST, LARGEST, ON_CARD] = [8, 230, 720, 8];
 
 // A colouring gives each point a colour, or none.
 function groupColouring(tissue, column) {
@@ -30,44 +31,27 @@ function sectionsOf(tissue) {
   return rows(tissue.sections).map((section, number) => ({ ...section, members: members.get(number) }));
 }
 
-// Many dots of one colour are a single path of round line ends.
 function drawSection(panel, { points }, section, colourOf, opacity) {
   if (section.picture) {
     const image = panel.append("image").attr("href", section.picture).attr("preserveAspectRatio", "none");
     for (const name of ["x", "y", "width", "height"]) image.attr(name, section[name]);
   }
-  const dots = panel.append("g").attr("stroke-linecap", "round").attr("stroke-width", section.dot);
-  dots.attr("opacity", section.picture ? opacity : 1);
-  for (const [colour, members] of d3.group(section.members, (point) => colourOf(point) ?? FAINT)) {
-    const shape = members.map((point) => `M${points.x[point]} ${points.y[point]}h0`).join("");
-    dots.append("path").attr("d", shape).attr("stroke", colour);
-  }
+  const dots = panel.append("g").attr("opacity", section.picture ? opacity : 1);
+  const at = (point) => [points.x[point], points.y[point]];
+  for (const [colour, members] of d3.group(section.members, (point) => colourOf(point) ?? FAINT))
+    drawDots(dots, members.map(at), colour, section.dot);
 }
 
 function tissueMaps(tissue, sections, { colourOf, addKey }, { width, opacity = 0.8, largest = LARGEST }) {
   const across = Math.min(Math.max(Math.floor(width / SMALLEST), 1), sections.length);
   const side = Math.min(width / across, largest);
   const height = Math.ceil(sections.length / across) * (side + TITLE);
-  const svg = d3.create("svg").attr("width", width).attr("viewBox", [0, 0, width, height]);
-  svg.attr("style", STYLE).attr("fill", INK);
+  const svg = newSheet(width, height);
+  const viewBox = [0, 0, tissue.side, tissue.side];
   sections.forEach((section, place) => {
     const [x, y] = [(place % across) * side, Math.floor(place / across) * (side + TITLE)];
-    const title = shorten(`${section.name}, ${section.cancer}`, Math.floor(side / 7.5));
-    svg
-      .append("text")
-      .text(title)
-      .attr("x", x + 4)
-      .attr("y", y + 14)
-      .attr("font-weight", 620);
-    const panel = svg
-      .append("svg")
-      .attr("class", "section")
-      .attr("x", x)
-      .attr("y", y + TITLE);
-    panel
-      .attr("width", side - GAP)
-      .attr("height", side - GAP)
-      .attr("viewBox", [0, 0, tissue.side, tissue.side]);
+    const title = `${section.name}, ${section.cancer}`;
+    const panel = addPanel(svg, { x, y, side }, { title, gap: GAP, viewBox }).attr("class", "section");
     drawSection(panel, tissue, section, colourOf, opacity);
   });
   return addKey(svg.node());

@@ -6,11 +6,24 @@ import pandas as pd
 from click.testing import CliRunner
 
 from pancan.cli import main
+from pancan.report.closing import closing_lines
 from pancan.runs.compare import compare_markers
 
 
 def pancan(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def test_explain_names_cancers_in_words(demo_run, results):
+    row = results.markers.reported.query("cancers_raised > 2").iloc[0]
+    *some, last = row["raised_in"].split("|")
+    assert f"raised in {', '.join(some)} and {last}: " in pancan("explain", demo_run, row["gene"]).output
+
+
+def test_the_closing_lines_count_assumptions_without_repeating_them(results):
+    assumed = replace(results, cohort=replace(results.cohort, assumptions=["One thing.", "Another."]))
+    text = "\n".join(closing_lines(assumed))
+    assert "2 assumptions" in text and "One thing" not in text
 
 
 def test_report_adds_genes_that_are_typed_or_in_a_file(small_run, tmp_path, tables_of):

@@ -162,6 +162,11 @@ def test_the_page_leads_with_supported_genes_and_filters_by_verdict(confirmed, g
     page = open_report(confirmed)
     assert set(page.locator("#supported a.gene").all_inner_texts()) == {genes[0], genes[2]}
     assert page.locator("#fetch-hint").count() == 0
+    table = table_of(confirmed).query("scope == 'brain' and measure == 'tumour_vs_normal' and gene in @genes")
+    measured = table.query("verdict != 'not measured'")["gene"].nunique()
+    assert 2 < measured < len(genes)
+    assert f"2 of {measured} measured" in page.inner_text("#supported")
+    assert page.inner_text("#supported").count("Too little outside data for pan-cancer, ") == 1
     assert NAME in page.locator("#own-cohorts").inner_text()
 
     shown = expect(page.locator("#candidate-table .tabulator-row a.gene"))
@@ -186,6 +191,9 @@ def test_a_card_has_the_tables_figures_and_curves_with_numbers_at_risk(confirmed
     assert "MP6 Hypoxia" in card.inner_text() and card.locator("figure").count() == 4
     assert card.locator(".at-risk text:first-child").all_text_contents() == ["30", "30"]
     assert "Highest normal cell type" in page.locator("#card").inner_text()
+    page.evaluate(f"location.hash = 'gene={genes[2]}&scope=breast'")
+    expect(card.locator(".caution")).to_contain_text("too little outside data for breast")
+    assert card.locator("details[open]").count() == 0
 
 
 def test_without_outside_data_one_line_says_how_to_get_it_and_targets_are_shown(

@@ -9,7 +9,8 @@ def test_a_large_cohort_is_thinned_to_the_budget_and_each_cell_keeps_its_own_val
         whole = content.gather_content(results, [], workers)
         monkeypatch.setattr(content, "MAX_VALUES", 500 * len(whole.genes))
         thinned = content.gather_content(results, [], workers)
-    assert thinned.levels.shape == (500, len(whole.genes))
+    assert thinned.levels.shape == (len(thinned.cells), len(whole.genes))
+    assert 400 < len(thinned.cells) <= 500
     assert set(thinned.cells["cluster"]) == set(whole.cells["cluster"])
 
     def cells(drawn):

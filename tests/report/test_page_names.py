@@ -1,5 +1,7 @@
 """A typed name means one thing: in every box of the page, in its addresses, and in Python."""
 
+import re
+
 import pytest
 from page_reading import dots_by_colour, listed_genes
 
@@ -61,12 +63,18 @@ def test_the_page_and_python_give_the_same_answers(page):
 
 def test_every_box_and_address_finds_the_gene_meant_or_offers_a_choice(page, results):
     card, suggestions = page.locator("#card"), page.locator("#suggestions")
-    for name, choices in (("p63", ["CKAP4", "TP63"]), ("CD3", ["CD247", "CD3D", "CD3E", "CD3G"])):
+    for name, choices in (
+        ("p63", ["CKAP4", "TP63"]),
+        ("CD3", ["CD247", "CD3D", "CD3E", "CD3G"]),
+        ("neu", ["NEU1", "ERBB2"]),  # a former symbol of the one, and an alias of the other
+    ):
         page.fill("#search", name)
         page.press("#search", "Enter")
         expect(suggestions.locator("b").first).to_have_text(choices[0])
         assert suggestions.locator("b").all_inner_texts()[: len(choices)] == choices
         expect(card).to_be_hidden()
+    page.evaluate("location.hash = 'gene=c-Met'")
+    expect(card.locator("h2")).to_have_text(re.compile("^MET "))
     page.evaluate("location.hash = 'gene=p63'")
     expect(card.locator("li b")).to_have_text(["CKAP4", "TP63"])
     page.keyboard.press("Escape")

@@ -56,6 +56,10 @@ def test_print_keeps_the_map_and_cuts_nothing_without_a_word(page, results):
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator("#scopes article:visible").count() == len(results.markers.scopes)
+    assert page.locator("#enrichment figure:visible").count() == len(results.markers.scopes)
+    assert page.locator("#enrichment .if-chosen:visible").count() == 1
+    expect(page.locator("#enrichment .print-only")).to_be_visible()
+    assert page.locator("#targets .printed-table a.gene").count() == 20
     expect(page.locator(".sidebar")).to_be_hidden()
     expect(page.locator("#explorer .legend")).to_be_visible()
     assert page.locator(".gene-list a:visible").count() == page.locator(".gene-list a").count()

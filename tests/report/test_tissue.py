@@ -57,6 +57,10 @@ def dots(panel):
 def test_calls_and_genes_are_drawn_where_their_spots_lie(report, sectioned, open_report):
     page, own = open_report(report), sectioned.cells.query("section == @ODD_NAME")
     assert "mixture of cells" in page.inner_text("#tissue .guide")
+    assert f"{len(sectioned.cells):,} spots" in page.inner_text("#summary .facts")
+    page.locator(".tile a.gene").first.click()
+    page.wait_for_selector("#card .evidence[open] .caution:has-text('tumour-rich spots')")
+    page.keyboard.press("Escape")
     assert page.locator("#tissue-map .section").count() == sectioned.cells["section"].nunique()
     page.select_option("#tissue-controls [name=section]", label=ODD_NAME)
     panel = page.locator("#tissue-map .section")

@@ -6,16 +6,17 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
 from pancan.core.wording import counted
-from pancan.report.colours import EXPRESSION_LABEL, MUTED
+from pancan.report.colours import EXPRESSION_LABEL, MUTED, RAMP
 from pancan.report.figures import keys
 from pancan.report.figures.lettering import SMALL, shorten, text_width
 from pancan.report.figures.sheet import LINE, label_columns, label_rows, lay_out, new_figure
 
 _EFFECT_LIMIT, _SHADES = 4, 33
+_LEVELS = LinearSegmentedColormap.from_list("levels", ["#faefe4", *RAMP[1:]])  # the maps' colours, from cream
 _FEWEST_LINES = 4  # a flatter panel would squeeze its colour bar
 
 
@@ -41,7 +42,7 @@ def by_cancer(
         keys.NOT_DETECTED: effects.isna() & (means == 0),
         keys.NO_COMPARISON: effects.isna() & (means > 0),
     }
-    _draw(right, effects, "RdBu_r", "log2 fold change", ticks, gaps, room=2.5)
+    _draw(right, effects, colormaps["RdBu_r"], "log2 fold change", ticks, gaps, room=2.5)
     for axes in (left, right):
         _name_columns(axes, labels, [colours[cancer] for cancer in means], room=2.3)
     return lay_out(figure)
@@ -92,20 +93,20 @@ def _gene_rows(
 def _draw_means(axes: Axes, means: pd.DataFrame, room: float) -> None:
     top = max(np.ceil(np.nanquantile(means, 0.98)), 1)
     ticks = {0: "0", top / 2: f"{top / 2:g}", top: f"≥{top:g}"}
-    _draw(axes, means, "magma_r", EXPRESSION_LABEL, ticks, {keys.NOT_MEASURED: means.isna()}, room)
+    _draw(axes, means, _LEVELS, EXPRESSION_LABEL, ticks, {keys.NOT_MEASURED: means.isna()}, room)
 
 
 def _draw(
     axes: Axes,
     table: pd.DataFrame,
-    palette: str,
+    palette: Colormap,
     label: str,
     ticks: Mapping[float, str],
     gaps: Mapping[str, pd.DataFrame],
     room: float,
 ) -> None:
     """The colours end at the outer `ticks`."""
-    colours, limits = colormaps[palette].resampled(_SHADES), Normalize(min(ticks), max(ticks))
+    colours, limits = palette.resampled(_SHADES), Normalize(min(ticks), max(ticks))
     down, across = (np.arange(count + 1) - 0.5 for count in table.shape)
     scale = axes.imshow(table.to_numpy(float), colours, limits, aspect="auto", interpolation="nearest")
     axes.hlines(down, across[0], across[-1], "white", linewidth=0.4)
