@@ -1,5 +1,6 @@
 """All that decides the cohort: the manifest's entries, with checksums in place of where their files lie."""
 
+from pathlib import Path
 from typing import Any
 
 from pancan.cohort.checksums import Checksums
@@ -35,11 +36,17 @@ def fingerprint(manifest: Manifest, workers: Workers, checksums: Checksums | Non
 
 
 def _describe(entry: Dataset, matrix_checksums: list[str], metadata_checksums: list[str]) -> dict[str, Any]:
+    """The files' names count, since tables and notes show them."""
     return entry.model_dump(mode="json", exclude=_PLACES, exclude_defaults=True) | {
-        "file": safe_name(entry.url) if entry.url else entry.path.name if entry.path else "",
+        "file": _file_name(entry.url, entry.path),
+        "metadata_file": _file_name(entry.metadata_url, entry.metadata),
         "sha256": checked_checksum(entry, matrix_checksums),
         "metadata_sha256": metadata_checksums,
     }
+
+
+def _file_name(url: str | None, path: Path | None) -> str:
+    return safe_name(url) if url else path.name if path else ""
 
 
 def _raise_all_cheap_problems(manifest: Manifest, workers: Workers) -> None:

@@ -79,6 +79,16 @@ def test_whatever_decides_a_conversion_repeats_it(kit, entries, runs):
     assert runs.again(a, b, min_genes=5)[1] == runs.again(a, b, min_genes=5, code="newer")[1] == "ab"
 
 
+def test_a_note_follows_a_renamed_table(kit, entries, runs, tmp_path):
+    table = tmp_path / "old.csv"
+    table.write_text(
+        "cell,type\n" + "".join(f"{cell},T\n" for cell in runs.again(entries["a"])[0].cells["cell"])
+    )
+    runs.again(entries["a"] | {"metadata": table})
+    cohort, _ = runs.again(entries["a"] | {"metadata": table.rename(tmp_path / "new.csv")})
+    assert "no row in new.csv" in cohort.datasets.at["a", "notes"]
+
+
 def test_a_copy_counts_once_its_original_is_gone(kit, entries, runs):
     copy = {"name": "copy", "path": shutil.copy(entries["a"]["path"], kit.folder())}
     assert list(runs.again(entries["a"], copy)[0].datasets.index) == ["a"]
