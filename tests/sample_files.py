@@ -164,7 +164,7 @@ def small_blocks(monkeypatch):
     """Makes a small matrix take every path that a large one does."""
     monkeypatch.setattr("pancan.readers.blocks.BLOCK_ENTRIES", 900)
     monkeypatch.setattr("pancan.readers.blocks.PART_ENTRIES", 1_100)
-    monkeypatch.setattr("pancan.cohort.convert.PIECE_ENTRIES", 500)
+    monkeypatch.setattr("pancan.cohort.conversion.tasks.PIECE_ENTRIES", 500)
     monkeypatch.setattr("pancan.readers.market.CHUNK_BYTES", 5_000)
     monkeypatch.setattr("pancan.readers.text.long.LONG_BATCH_LINES", 1_000)
     monkeypatch.setattr("pancan.readers.text.layout.BATCH_CHARACTERS", 2_000)

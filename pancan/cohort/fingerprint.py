@@ -50,8 +50,8 @@ def _file_name(url: str | None, path: Path | None) -> str:
 
 
 def _raise_all_cheap_problems(manifest: Manifest, workers: Workers) -> None:
+    from pancan.cohort.checks.opening import survey_cohort
     from pancan.cohort.loading import scratch_folder
-    from pancan.cohort.survey import survey_cohort
 
     with scratch_folder() as scratch:
         raise_all(survey_cohort(manifest, QCSettings(), workers, scratch)[1])

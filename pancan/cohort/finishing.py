@@ -8,9 +8,9 @@ import pandas as pd
 from pyarrow import parquet
 
 from pancan.cohort.annotations import annotation_file
+from pancan.cohort.conversion.stored import StoredDataset
 from pancan.cohort.result import LABELS, MEASURES, Cohort
 from pancan.cohort.sections import image_table
-from pancan.cohort.stored import StoredDataset
 
 _FIRST_COLUMNS = [
     *("path", "sha256", "format", "values", "platform", "study", "layer", "cells_read", "cells_kept"),

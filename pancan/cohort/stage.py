@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.checks.calls import assumed_normal
-from pancan.cohort.conversion import convert_datasets
+from pancan.cohort.checks.opening import survey_cohort
+from pancan.cohort.conversion.datasets import convert_datasets
+from pancan.cohort.conversion.stored import StoredDataset, load_cells, load_dataset
 from pancan.cohort.finishing import finish_cohort
 from pancan.cohort.inputs import downloaded
 from pancan.cohort.loading import scratch_folder
@@ -20,8 +22,6 @@ from pancan.cohort.patients.names import settle_names
 from pancan.cohort.result import Cohort
 from pancan.cohort.settings import QCSettings
 from pancan.cohort.store import DatasetStore
-from pancan.cohort.stored import StoredDataset, load_cells, load_dataset
-from pancan.cohort.survey import survey_cohort
 from pancan.cohort.vocabulary import some
 from pancan.core.inventory import is_whole
 from pancan.core.workers import Workers

@@ -5,7 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pancan.cohort import conversion, survey
+from pancan.cohort import survey
+from pancan.cohort.conversion import datasets as conversion
 from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.settings import QCSettings
 from pancan.cohort.stage import integrate

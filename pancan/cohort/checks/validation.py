@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pancan.cohort.conversion import convert_datasets
+from pancan.cohort.checks.opening import survey_cohort
+from pancan.cohort.conversion.datasets import convert_datasets
+from pancan.cohort.conversion.stored import load_dataset
 from pancan.cohort.fingerprint import fingerprint
 from pancan.cohort.loading import scratch_folder
 from pancan.cohort.manifest import Manifest
@@ -11,8 +13,7 @@ from pancan.cohort.result import Cohort
 from pancan.cohort.settings import QCSettings
 from pancan.cohort.stage import build_cohort
 from pancan.cohort.store import DatasetStore
-from pancan.cohort.stored import load_dataset
-from pancan.cohort.survey import Survey, survey_cohort
+from pancan.cohort.survey import Survey
 from pancan.core.wording import counted
 from pancan.core.workers import Workers
 from pancan.errors import InputError

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from pancan.cohort.conversion.stored import StoredDataset
 from pancan.cohort.labels import as_labels
 from pancan.cohort.manifest import raise_all
 from pancan.cohort.patients import wording
@@ -18,7 +19,6 @@ from pancan.cohort.patients.names import told_apart
 from pancan.cohort.patients.samples import Samples, find_samples
 from pancan.cohort.patients.sketches import sketch_samples
 from pancan.cohort.result import TUMOUR, Cohort
-from pancan.cohort.stored import StoredDataset
 from pancan.core.workers import Workers
 
 Link = tuple[int, int]

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from pancan.cohort.conversion.stored import StoredDataset
 from pancan.cohort.result import Cohort
-from pancan.cohort.stored import StoredDataset
 
 _LABELS = ["dataset", "study", "cancer", "patient", "tissue"]
 

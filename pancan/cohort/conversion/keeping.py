@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import feather
 
-from pancan.cohort.convert import Converted, Plan, joined
+from pancan.cohort.conversion.tasks import Converted, Plan, joined
 from pancan.cohort.labels import arrow_labels, constant
 from pancan.cohort.platforms import PLATFORM_LABELS, infer_platforms
 from pancan.cohort.qc import judge_cells

@@ -8,11 +8,18 @@ from pathlib import Path
 
 from pancan.cohort.checks.problems import attempt, map_all, require_all
 from pancan.cohort.checksums import Checksums
-from pancan.cohort.convert import Conversion, Converted, Plan, convert_block, plan_dataset, prepare_part
-from pancan.cohort.keeping import keep_cells
+from pancan.cohort.conversion.keeping import keep_cells
+from pancan.cohort.conversion.stored import save_dataset
+from pancan.cohort.conversion.tasks import (
+    Conversion,
+    Converted,
+    Plan,
+    convert_block,
+    plan_dataset,
+    prepare_part,
+)
 from pancan.cohort.qc import gene_floor
 from pancan.cohort.settings import QCSettings
-from pancan.cohort.stored import save_dataset
 from pancan.cohort.survey import Survey
 from pancan.core.workers import Workers
 from pancan.errors import InputError

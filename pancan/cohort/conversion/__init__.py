@@ -1,0 +1,1 @@
+"""From an opened dataset to its folder in the store."""
