@@ -18,6 +18,7 @@ from pancan.core.grouping import mean_by, mean_rows, ratio, weighted_mean
 
 AGREEING = 0.5  # log2, or 1.4-fold: a patient or study agrees where its own change is at least this
 DETECTING_CELLS = 3  # a molecule or two in a small sample would look like a large rise
+_VALUES_AT_ONCE = 400_000  # patients x genes: a model of more would leave the processor's cache
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,7 @@ def figures(contrast: Contrast) -> pd.DataFrame:
     without_best: their mean change, leaving out the largest.
     """
     design, changes = contrast.design, contrast.changes
-    is_case = design.is_case[design.matching.matched]
-    model = build_model(contrast.comparison, design, contrast.levels, slice(None))
-    effect = model.least_squares(is_case)[0].effect
-    cases, references = model.patients(is_case)
+    effect, cases, references = _effects(contrast)
     scored, rising = (~np.isnan(changes)).sum(axis=0), (changes >= AGREEING).sum(axis=0)
     agreeing = (changes[design.matching.matched[design.scored]] >= AGREEING).sum(axis=0)
     unmatched = cases == 0  # genes that only cases outside the test measured
@@ -110,6 +108,18 @@ def figures(contrast: Contrast) -> pd.DataFrame:
             "without_best": without_best(changes),
         }
     )
+
+
+def _effects(contrast: Contrast) -> tuple[np.ndarray, ...]:
+    """By gene, the effect, and the cases and references behind it."""
+    design, parts = contrast.design, []
+    is_case = design.is_case[design.matching.matched]
+    step = max(_VALUES_AT_ONCE // len(design.patients), 1)
+    for start in range(0, contrast.levels.log2.shape[1], step):
+        levels = Levels(*(values[:, start : start + step] for values in vars(contrast.levels).values()))
+        model = build_model(contrast.comparison, design, levels, slice(None))
+        parts.append((model.least_squares(is_case)[0].effect, *model.patients(is_case)))
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def without_best(changes: np.ndarray) -> np.ndarray:

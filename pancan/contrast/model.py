@@ -66,7 +66,9 @@ class BlockedModel:
         blocks: np.ndarray,
         covariates: np.ndarray | None = None,
     ) -> None:
-        self._blocks = blocks
+        self._blocks, self._level = blocks, mean_rows(levels)
+        # Picking genes leaves an array by columns, and each sparse product would then copy it.
+        levels, sampling_variance = np.ascontiguousarray(levels), np.ascontiguousarray(sampling_variance)
         self._measured = (~np.isnan(levels)).astype(np.float32)
         self._weights = self._measured / (sampling_variance.astype(float) + PATIENT_VARIANCE)
         self._least_variance = ratio(
@@ -81,7 +83,6 @@ class BlockedModel:
             length = np.sqrt(self._product(rest, rest))
             self._covariates.append(rest / np.where(length > np.sqrt(_NEGLIGIBLE), length, np.inf))
             self._df -= length > np.sqrt(_NEGLIGIBLE)
-        self._level = mean_rows(levels)
         rest = self._unexplained(np.nan_to_num(levels))
         self._weighted_rest, self._squares = self._weights * rest, self._product(rest, rest)
 

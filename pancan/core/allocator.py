@@ -1,4 +1,4 @@
-"""Has the C library keep freed memory for the next array. Only a process that is pancan's own may ask."""
+"""When freed memory goes back to the system. Fresh memory costs more than most of the work done in it."""
 
 import ctypes
 import platform
@@ -9,10 +9,22 @@ _SETTINGS = {
     -2: 64 << 20,  # M_TOP_PAD: a thread's whole heap, which then is never given up
     -3: 32 << 20,  # M_MMAP_THRESHOLD: smaller arrays come from the heap; glibc allows no more
 }
+_CROWDED = 1200 << 20  # bytes in use: the largest stages add as much again
 
 
 def keep_freed_memory() -> None:
-    """Each shard's arrays would otherwise go back to the system, and be zeroed and mapped in again."""
+    """For the next shard's arrays. This cannot be undone, so only a process that is pancan's own may ask."""
     if platform.libc_ver()[0] == "glibc":
         for setting, value in _SETTINGS.items():
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def release_freed_memory() -> None:
+    """Between stages, in a large run: what one has freed seldom has the sizes that the next one needs."""
+    import psutil
+    import pyarrow
+
+    if psutil.Process().memory_info().rss > _CROWDED:
+        pyarrow.default_memory_pool().release_unused()
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)

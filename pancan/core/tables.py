@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -37,13 +38,17 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def as_saved(table: pd.DataFrame) -> pd.DataFrame:
     """With the digits that `write_table` gives it, so that a figure rounds the same way everywhere."""
-    shortest = {
-        name: table[name].to_numpy().astype(str).astype(float) for name in table.select_dtypes("float32")
-    }
-    return _rounded(table).assign(**shortest)
+    return _rounded(table, widening=True)
 
 
-def _rounded(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(
-        **{name: [float(f"{x:.6g}") for x in table[name]] for name in table.select_dtypes("float64")}
-    )
+def _rounded(table: pd.DataFrame, *, widening: bool = False) -> pd.DataFrame:
+    """Doubles keep six digits. With `widening`, a single becomes the double that it is written as."""
+
+    def rounded(column: pd.Series) -> pd.Series | np.ndarray:
+        if column.dtype.name.lower() == "float64":
+            return np.array([float(f"{number:.6g}") for number in column.to_numpy(float).tolist()])
+        if widening and column.dtype.name.lower() == "float32":
+            return column.to_numpy().astype(str).astype(float)
+        return column
+
+    return pd.DataFrame({name: rounded(column) for name, column in table.items()}, table.index, copy=False)

@@ -7,6 +7,8 @@ from scipy.special import gammaln
 from pancan.core.fdr import benjamini_hochberg
 from pancan.enrich.gene_sets import NAMESPACES, GeneSets
 
+_SIZES_AT_ONCE = 32  # neighbouring sizes fill a table of counts with little waste
+
 
 def overrepresentation(
     sets: GeneSets, listed: np.ndarray, background: np.ndarray, *, min_size: int, max_size: int
@@ -55,18 +57,20 @@ def hypergeometric_tails(
     """
     log_factorial = gammaln(np.arange(total + 1) + 1.0)
 
-    def log_choose(n: int, k: int | np.ndarray) -> np.ndarray:
+    def log_choose(n: int | np.ndarray, k: int | np.ndarray) -> np.ndarray:
         return log_factorial[n] - log_factorial[k] - log_factorial[n - k]
 
     at_least, at_most = np.empty((2, len(sizes)))
-    for size in np.unique(sizes).tolist():
-        hits = np.arange(max(0, size + drawn - total), min(size, drawn) + 1)
-        mass = np.exp(
-            log_choose(size, hits) + log_choose(total - size, drawn - hits) - log_choose(total, drawn)
-        )
-        terms = np.flatnonzero(sizes == size)
-        seen = overlaps[terms] - hits[0]
-        at_least[terms] = mass[::-1].cumsum()[::-1][seen]
-        at_most[terms] = mass.cumsum()[seen]
+    distinct, row_of_term = np.unique(sizes, return_inverse=True)
+    for first in range(0, len(distinct), _SIZES_AT_ONCE):
+        size = distinct[first : first + _SIZES_AT_ONCE, None]
+        counts = np.arange(min(size.max(), drawn) + 1)
+        hits = counts.clip(np.maximum(size + drawn - total, 0), size)  # equal to the counts that can occur
+        logs = log_choose(size, hits) + log_choose(total - size, drawn - hits) - log_choose(total, drawn)
+        mass = np.exp(logs) * (hits == counts)
+        terms = np.flatnonzero((row_of_term >= first) & (row_of_term < first + _SIZES_AT_ONCE))
+        seen = row_of_term[terms] - first, overlaps[terms]
+        at_least[terms] = mass[:, ::-1].cumsum(axis=1)[:, ::-1][seen]
+        at_most[terms] = mass.cumsum(axis=1)[seen]
     smallest = np.finfo(float).tiny  # a p-value of zero has no logarithm to draw
     return at_least.clip(smallest, 1), at_most.clip(smallest, 1)

@@ -28,8 +28,10 @@ def select_markers(evidence: Evidence, lists: GeneLists, settings: MarkerSetting
         for scope, table in tables
     )
     figures = side_by_side(evidence.contrasts, comparison_titles(evidence.comparisons), claims.index)
-    details = pd.concat([outcomes, claims, figures], axis=1)
-    details = details[[*dict.fromkeys([*_LEADING, *HEADLINE, *figures, *_LAST])]]
+    columns = {**outcomes, **claims, **figures}
+    details = pd.DataFrame(
+        {name: columns[name] for name in (*_LEADING, *HEADLINE, *figures, *_LAST)}, copy=False
+    )
     ledger = _ledger(evidence.expression, outcomes)
     missed = outcomes[outcomes["near_miss"].notna()]
     near_misses = details.loc[missed.index].assign(

@@ -76,14 +76,16 @@ def _stacked(name: str, parts: list[tuple[pd.DataFrame, np.ndarray]]) -> Any:
     return pd.array(values, "Int32") if name in _COUNTS else values
 
 
-def side_by_side(contrasts: pd.DataFrame, comparisons: Iterable[str], rows: pd.Index) -> pd.DataFrame:
+def side_by_side(contrasts: pd.DataFrame, comparisons: Iterable[str], rows: pd.Index) -> dict[str, Any]:
     """The long table with a column such as `other_cells_fdr` for each comparison and figure."""
-    parts = (
-        contrasts.loc[contrasts["comparison"] == name, FIGURES]
-        .reindex(rows)
-        .astype({"tier": pd.CategoricalDtype(["", *TIERS])})
-        .fillna({"tier": ""})
-        .add_prefix(f"{name}_")
-        for name in comparisons
-    )
-    return pd.concat(parts, axis=1)
+    columns = {}
+    for name in comparisons:
+        own = np.flatnonzero(contrasts["comparison"] == name)
+        places = np.full(len(rows), -1)
+        places[rows.get_indexer(contrasts.index[own])] = own
+        for figure in FIGURES:
+            columns[f"{name}_{figure}"] = pd.api.extensions.take(
+                contrasts[figure].values, places, allow_fill=True
+            )
+        columns[f"{name}_tier"] = pd.Categorical(columns[f"{name}_tier"], ["", *TIERS]).fillna("")
+    return columns

@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any, Generic
 from uuid import uuid4
 
+from pancan.core.allocator import release_freed_memory
 from pancan.core.inventory import is_whole, write_inventory
 from pancan.core.progress import console
 from pancan.runs.code import code_digest, function_digest
@@ -32,6 +33,7 @@ class Stage(Generic[Record]):
             if self._record is None:
                 if self._build:
                     self._build()
+                    release_freed_memory()
                 self._record = load_record(self._kind, self.folder)
             return self._record
 
