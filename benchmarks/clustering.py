@@ -55,9 +55,9 @@ def scores(data: Labelled, cells: pd.DataFrame, prefix: str = "") -> dict[str, f
 
 
 def cpu_seconds() -> float:
-    """With those of the training process."""
+    """With those of the training process, also once it has ended."""
     own = psutil.Process()
-    return sum(sum(process.cpu_times()[:2]) for process in (own, *own.children()))
+    return sum(sum(process.cpu_times()[:4]) for process in (own, *own.children()))
 
 
 def accuracy(sets: Iterable[Labelled]) -> Iterator[dict]:

@@ -6,6 +6,7 @@ cells are grouped by their own variation, and a group is novel if it expresses g
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ from pancan.cluster.levels.separation import clouds_of, separations
 from pancan.cluster.metrics import cross_table
 from pancan.cluster.repertoire import Repertoire
 from pancan.cluster.settings import ClusterSettings
-from pancan.core.grouping import membership
+from pancan.core.grouping import sum_cells
 from pancan.core.workers import Workers
 
 FEWEST_CELLS = 8  # a smaller group's mean is too uncertain to judge
@@ -52,21 +53,25 @@ class _Groups:
 
 def mark_novel(known: Repertoire, source: CellSource, clusters: np.ndarray, workers: Workers) -> np.ndarray:
     """By cell. `clusters` are those that the model gave."""
-    if sum(np.count_nonzero(block.store.values().sum(axis=1)) for block in source.blocks) < FEWEST_CELLS:
+    filled = accumulate(np.count_nonzero(block.store.values().sum(axis=1)) for block in source.blocks)
+    if not any(count >= FEWEST_CELLS for count in filled):
         return np.zeros(len(source), bool)
     columns = pd.Index(source.genes).get_indexer(known.genes)
     shared = (columns >= 0) & ~source.mitochondrial[columns]
     grouping = _fit_groups(source, workers)
-    summing = partial(_sum_groups, grouping, columns[shared], known.total)
-    labels, moments = [], np.zeros(())
+    summing = partial(_sum_groups, grouping, known.total)
+    labels, moments = [], np.zeros((2, len(grouping.centres), len(source.genes)))
     for own, sums in workers.map(summing, source.blocks, "Looking for new types"):
         labels.append(own)
-        moments = moments + sums
+        moments[:, np.unique(own)] += sums
     groups = np.concatenate(labels)
     cells = cross_table(groups, clusters, len(known.levels))
     judged = np.flatnonzero(cells.sum(axis=1) >= FEWEST_CELLS)
     excess = _excess(
-        cells[judged], moments[:, judged], known.levels[:, shared], grouping.apart[judged][:, judged]
+        cells[judged],
+        moments[:, judged][..., columns[shared]],
+        known.levels[:, shared],
+        grouping.apart[judged][:, judged],
     )
     return np.isin(groups, judged[excess >= LEAST_EXCESS])
 
@@ -84,14 +89,14 @@ def _fit_groups(source: CellSource, workers: Workers) -> _Groups:
     return _Groups(components, sphere, group_means(points, communities), apart)
 
 
-def _sum_groups(
-    groups: _Groups, columns: np.ndarray, total: float, block: CellBlock
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's group, and each group's sums of logs and of their squares."""
+def _sum_groups(groups: _Groups, total: float, block: CellBlock) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's group, and for the groups that occur, the sums of logs and of their squares."""
+    block = block.take()
     own, values = groups.of(block), block.store.values()
-    logged = log_at_depth(values[:, columns], capped_depths(values), total)
-    members = membership(own, groups=len(groups.centres))
-    return own, np.array([(members @ logged).toarray(), (members @ logged.power(2)).toarray()])
+    logged = log_at_depth(values, capped_depths(values), total)
+    sums = sum_cells(logged, own)[1]
+    logged.data **= 2
+    return own, np.array([sums, sum_cells(logged, own)[1]])
 
 
 def _excess(cells: np.ndarray, moments: np.ndarray, levels: np.ndarray, apart: np.ndarray) -> np.ndarray:

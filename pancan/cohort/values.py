@@ -45,9 +45,11 @@ def linear_matrix(
     }
     described = from_anndata(adata).matrices
     matrix, genes = stored[choose_matrix({name: described[name] for name in stored}, layer, most_genes=False)]
-    matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
+    matrix = sparse.csr_array(matrix, dtype=np.float32)
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()  # the arrays may be the caller's
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
     check_values(matrix.data)
     rich = rich_rows(np.diff(matrix.indptr))
     sample = matrix[rich[:: max(len(rich) // SAMPLE_CELLS, 1)]]

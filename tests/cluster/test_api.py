@@ -130,3 +130,15 @@ def test_the_rare_jurkat_cells_form_a_cluster(shared_data):
     adata = anndata.read_h5ad(shared_data / "clustering" / "rare_jurkat.h5ad")
     table = pd.crosstab(adata.obs["cell_type"], cluster(adata).cells["cluster"])
     assert (2 * table.loc["Jurkat"] / (40 + table.sum())).max() >= 0.9
+
+
+@pytest.mark.parametrize("tidy", [True, False])
+def test_the_callers_arrays_are_never_written_to(tissue, clustered, tidy):
+    cells = tissue.copy()
+    if not tidy:
+        cells.X.data[::50] = 0
+    for array in (cells.X.data, cells.X.indices, cells.X.indptr):
+        array.flags.writeable = False
+    found = cluster(cells, batch_key="batch")
+    assert found.measures["clusters"] == clustered.measures["clusters"]
+    assert not assign(cells, found.model, batch_key="batch").cells["novel"].any()

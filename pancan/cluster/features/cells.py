@@ -23,6 +23,17 @@ class InMemory:
 
 
 @dataclass(frozen=True)
+class RowsOf:
+    """Part of a matrix, copied only while it is used."""
+
+    matrix: sparse.csr_array
+    rows: np.ndarray
+
+    def values(self, cells: np.ndarray | None = None) -> sparse.csr_array:
+        return self.matrix[self.rows if cells is None else self.rows[cells]].astype(np.float32, copy=False)
+
+
+@dataclass(frozen=True)
 class CellBlock:
     """Cells that share one gene panel. Values are on the linear scale."""
 
@@ -74,8 +85,6 @@ def matrix_source(
 ) -> CellSource:
     names, codes = np.unique(batches.astype(str), return_inverse=True)
     panel = np.ones(len(genes), bool) if measured is None else measured
-    parts = [slice(start, start + BLOCK_CELLS) for start in range(0, matrix.shape[0], BLOCK_CELLS)]
-    blocks = [
-        CellBlock(InMemory(matrix[part].astype(np.float32, copy=False)), codes[part], panel) for part in parts
-    ]
+    parts = np.split(np.arange(len(codes)), range(BLOCK_CELLS, len(codes), BLOCK_CELLS))
+    blocks = [CellBlock(RowsOf(matrix, rows), codes[rows], panel) for rows in parts]
     return CellSource(blocks, list(genes), names.tolist())
