@@ -19,7 +19,7 @@ from pancan.enrich.ontology import load_ontology
 from pancan.enrich.overrepresentation import overrepresentation
 from pancan.enrich.result import GeneList
 from pancan.enrich.settings import EnrichSettings
-from pancan.enrich.stage import enrich_lists, enrich_rankings
+from pancan.enrich.stage import enrich_rankings, go_terms
 from pancan.reference.genes import gene_table
 from pancan.reference.normal import cell_type_expression
 
@@ -76,9 +76,9 @@ def time_stage(cell_types: pd.Index) -> None:
     lists = [gene_list for _, pair in scopes.values() for gene_list in pair]
     rankings = {name: ranking for name, (ranking, _) in scopes.items()}
     start = process_time()
-    by_rank = enrich_rankings(rankings, EnrichSettings(), seed=0)
+    enrich_rankings(rankings, EnrichSettings(), seed=0)
     halfway = process_time()
-    enrich_lists(lists, lambda: by_rank, EnrichSettings())
+    go_terms(lists, EnrichSettings())
     print(f"{len(rankings)} rankings, with loading and gseapy's import: {halfway - start:.1f} s")
     print(f"{len(lists)} lists: {process_time() - halfway:.1f} s")
 

@@ -136,9 +136,9 @@ def _plan_gene_stages(
     )
     by_rank = cache.add(stages.enrich_by_rank, evidence, settings.enrich, seed, workers)
     markers = cache.add(stages.select, evidence, lists, rules)
-    return _GeneStages(
-        evidence, by_rank, markers, cache.add(stages.enrich, markers, by_rank.awaited, settings.enrich)
-    )
+    top = cache.add(stages.enrich_top, evidence, rules.top_genes, settings.enrich)
+    enrichment = cache.add(stages.enrich, markers, top, by_rank.awaited, settings.enrich)
+    return _GeneStages(evidence, by_rank, markers, enrichment)
 
 
 def _plan_answers(

@@ -43,7 +43,7 @@ def test_a_changed_list_and_top_reuse_the_clustering(small_manifest, out, tmp_pa
     (tmp_path / "mine.txt").write_text(f"{best}\n")
     (tmp_path / "config.yaml").write_text("markers: {top_genes: 2500}\nfilters: {custom: {files: mine.txt}}")
     assert command(small_manifest, "-o", out, "--config", tmp_path / "config.yaml").exit_code == 0
-    assert repeated(out) == {"markers", "enrichment"}
+    assert repeated(out) == {"markers", "top_enrichment", "enrichment"}
     assert set(pd.read_table(out / "tables/genes.tsv").query("gene == @best")["fate"]) == {"excluded"}
 
 

@@ -4,7 +4,7 @@ The method is Smyth's (2004), with the trend of Law and others (2014).
 """
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 TREND_KNOTS = 4  # limma's
 GENES_PER_KNOT = 10
@@ -40,7 +40,9 @@ def fit_prior(variance: np.ndarray, df: np.ndarray, level: np.ndarray) -> tuple[
     true_spread = ((logs - trend) ** 2).sum() / (len(logs) - rank) - log_noise.mean()
     if true_spread < 2 / MOST_PRIOR_DF:  # genes differ no more than chance makes them
         return np.exp(trend), MOST_PRIOR_DF
-    half_df = optimize.brentq(lambda half: special.polygamma(1, half) - true_spread, 1e-6, MOST_PRIOR_DF)
+    from scipy.optimize import brentq  # slow to import, and most commands fit nothing
+
+    half_df = brentq(lambda half: special.polygamma(1, half) - true_spread, 1e-6, MOST_PRIOR_DF)
     return np.exp(trend + special.digamma(half_df) - np.log(half_df)), 2 * half_df
 
 

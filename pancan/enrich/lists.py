@@ -4,18 +4,23 @@ import pandas as pd
 
 from pancan.cohort.result import PAN_CANCER
 from pancan.enrich.result import GeneList
-from pancan.markers.result import AGAINST_NORMAL, BELOW_TOP, CANDIDATE, NOT_SELECTED, Evidence, Markers
+from pancan.markers.result import AGAINST_NORMAL, CANDIDATE, NOT_SELECTED, Evidence, Markers
 
 DISTINCTIVE = "distinctive"
 
 
-def enrichment_lists(markers: Markers) -> list[GeneList]:
-    """Each list with the genes it was drawn from."""
-    lists = []
-    for (scope, table), candidates in zip(_by_scope(markers), candidate_lists(markers), strict=True):
-        top = table["gene"][table["fate"] != BELOW_TOP]
-        lists += [GeneList(scope, "top_expressed", top.tolist(), table["gene"].tolist()), candidates]
-    return lists + distinctive_lists(markers)
+def top_lists(expression: pd.DataFrame, top_genes: int) -> list[GeneList]:
+    """Each scope's most expressed genes against all that it detects, and then the distinctive lists.
+
+    expression: `scope gene expression` for the measured genes, each scope's in rank order.
+    """
+    detected = expression["expression"] > 0
+    in_top = detected & (detected.groupby(expression["scope"]).cumsum() <= top_genes)
+    lists = [
+        GeneList(str(scope), "top_expressed", genes.head(top_genes).tolist(), genes.tolist())
+        for scope, genes in expression[detected].groupby("scope", sort=False)["gene"]
+    ]
+    return lists + _distinctive_lists(expression.assign(in_top=in_top)[expression["scope"] != PAN_CANCER])
 
 
 def candidate_lists(markers: Markers) -> list[GeneList]:
@@ -31,18 +36,16 @@ def candidate_lists(markers: Markers) -> list[GeneList]:
     ]
 
 
-def distinctive_lists(markers: Markers) -> list[GeneList]:
+def _distinctive_lists(measured: pd.DataFrame) -> list[GeneList]:
     """The genes in one cancer's top that most other cancers leave out of theirs.
 
     They are set against the genes in any cancer's top. Only genes that both sides measured count, or a
     wider panel would pass for biology.
     """
-    ledger = markers.genes[markers.genes["scope"] != PAN_CANCER]
-    ledger = ledger[ledger["gene"].isin(ledger["gene"][ledger["fate"] != BELOW_TOP])]
-    in_top = (ledger["fate"] != BELOW_TOP).astype(float)
-    in_top = in_top.set_axis(pd.MultiIndex.from_frame(ledger[["gene", "scope"]])).unstack()
+    in_any = measured[measured["gene"].isin(measured["gene"][measured["in_top"]])]
+    in_top = in_any.astype({"in_top": float}).pivot(index="gene", columns="scope", values="in_top")
     lists = []
-    for cancer in markers.scopes.index.drop(PAN_CANCER) if in_top.shape[1] > 1 else ():
+    for cancer in in_any["scope"].unique() if in_top.shape[1] > 1 else ():
         elsewhere = in_top.drop(columns=cancer).mean(axis=1)
         compared = in_top[cancer].notna() & elsewhere.notna()
         own = (in_top[cancer] == 1) & (elsewhere < 0.5)

@@ -18,10 +18,17 @@ class GeneList:
 
 @dataclass(frozen=True)
 class RankedEnrichment:
-    """The costly half, saved apart so that a changed filter list does not repeat it."""
+    """Saved apart so that a changed filter list does not repeat it."""
 
     gsea: pd.DataFrame
     description: str
+
+
+@dataclass(frozen=True)
+class TopEnrichment:
+    """The same for the GO terms of the most expressed genes: rows of `Enrichment.go` and `distinctive`."""
+
+    terms: pd.DataFrame
 
 
 @dataclass(frozen=True)

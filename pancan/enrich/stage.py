@@ -1,6 +1,6 @@
 """GO over-representation for each gene list, and ranked enrichment for each scope."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,6 +13,8 @@ from pancan.enrich.ontology import load_ontology
 from pancan.enrich.result import Enrichment, GeneList, RankedEnrichment
 from pancan.enrich.settings import EnrichSettings
 from pancan.reference.tables import read_parquet, read_tsv
+
+_GO_COLUMNS = ["scope", "gene_list", *go_table.COLUMNS]
 
 
 def enrich_rankings(
@@ -31,20 +33,24 @@ def enrich_rankings(
     )
 
 
-def enrich_lists(
-    lists: Sequence[GeneList], ranking: Callable[[], RankedEnrichment], settings: EnrichSettings
-) -> Enrichment:
-    """Tests each list, and only then waits for the `ranking`, to put the two results side by side."""
-    ontology = load_ontology(settings)
+def go_terms(lists: Sequence[GeneList], settings: EnrichSettings) -> pd.DataFrame:
+    sets = load_ontology(settings).sets
     tables = [
-        go_table.go_table(ontology.sets, each.genes, each.background, settings).assign(
+        go_table.go_table(sets, each.genes, each.background, settings).assign(
             scope=each.scope, gene_list=each.name
         )
         for each in lists
     ]
-    terms = _stack(tables, ["scope", "gene_list", *go_table.COLUMNS])
+    return _stack(tables, _GO_COLUMNS)
+
+
+def gather_enrichment(
+    tables: list[pd.DataFrame], scopes: pd.Index, by_rank: RankedEnrichment, settings: EnrichSettings
+) -> Enrichment:
+    """Puts `tables` of GO terms in the order of the `scopes`, beside the ranked enrichment."""
+    ontology = load_ontology(settings)
+    terms = _stack(tables, _GO_COLUMNS).sort_values("scope", key=scopes.get_indexer, kind="stable")
     is_distinctive = terms["gene_list"] == DISTINCTIVE
-    by_rank = ranking()
     return Enrichment(
         go=terms[~is_distinctive].reset_index(drop=True),
         distinctive=terms[is_distinctive & (terms["direction"] == "enriched")].reset_index(drop=True),

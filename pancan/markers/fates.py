@@ -1,5 +1,7 @@
 """Gives every detected gene of a scope its fate, with the reason."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -55,11 +57,7 @@ def find_near_misses(
         & (table["log2fc"] >= TWOFOLD)
         & (table["patients_agreeing"] >= table["patients_tested"].clip(upper=2))
     )
-    targeted = (
-        unknown
-        & rises.fillna(False).astype(bool)
-        & table.index.isin(gene_context().query("therapies != ''").index)
-    )
+    targeted = unknown & rises.fillna(False).astype(bool) & table.index.isin(_targets_of_therapies())
     missed = (among_best | targeted) & fates["fate"].isin([BELOW_TOP, EXCLUDED])
     ranks = _rank(table, missed.to_numpy()).astype("Int64")
     return pd.DataFrame({"near_miss": ranks, "for_its_therapies": missed & ~among_best})
@@ -77,6 +75,11 @@ def funnel(ledger: pd.DataFrame) -> pd.DataFrame:
         "candidates": fate == CANDIDATE,
     }
     return pd.DataFrame(steps).groupby(ledger["scope"]).sum()
+
+
+@cache
+def _targets_of_therapies() -> pd.Index:
+    return gene_context().query("therapies != ''").index
 
 
 def _rank(table: pd.DataFrame, among: np.ndarray) -> pd.Series:

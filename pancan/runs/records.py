@@ -22,7 +22,9 @@ def save_record(record: Any, folder: Path, entries: dict[str, Entry] | None = No
     for name, entry in (entries or stage_format(stage_name(type(record)))).items():
         value, path = getattr(record, name), folder / entry["file"]
         if path.suffix == ".parquet":
-            value.to_parquet(path)
+            # Numbers that seldom repeat gain nothing from a dictionary, and no reader uses the statistics.
+            repeating = [str(name) for name, kind in value.dtypes.items() if kind.kind != "f"]
+            value.to_parquet(path, use_dictionary=repeating, write_statistics=False)
         elif path.suffix == ".npy":
             np.save(path, value, allow_pickle=False)
         elif path.suffix == ".json":

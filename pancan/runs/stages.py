@@ -16,7 +16,7 @@ from pancan.cohort.result import Cohort
 from pancan.cohort.settings import QCSettings
 from pancan.cohort.store import DatasetStore
 from pancan.core.workers import Workers
-from pancan.enrich.result import Enrichment, RankedEnrichment
+from pancan.enrich.result import Enrichment, RankedEnrichment, TopEnrichment
 from pancan.enrich.settings import EnrichSettings
 from pancan.markers.lists import GeneLists
 from pancan.markers.result import Evidence, Markers, Profiles
@@ -90,11 +90,22 @@ def select(evidence: Evidence, lists: GeneLists, rules: MarkerSettings) -> Marke
     return select_markers(evidence, lists, rules)
 
 
-def enrich(markers: Markers, by_rank: Callable[[], RankedEnrichment], settings: EnrichSettings) -> Enrichment:
-    from pancan.enrich.lists import enrichment_lists
-    from pancan.enrich.stage import enrich_lists
+def enrich_top(evidence: Evidence, top_genes: int, settings: EnrichSettings) -> TopEnrichment:
+    from pancan.enrich.lists import top_lists
+    from pancan.enrich.result import TopEnrichment
+    from pancan.enrich.stage import go_terms
 
-    return enrich_lists(enrichment_lists(markers), by_rank, settings)
+    return TopEnrichment(go_terms(top_lists(evidence.expression, top_genes), settings))
+
+
+def enrich(
+    markers: Markers, top: TopEnrichment, by_rank: Callable[[], RankedEnrichment], settings: EnrichSettings
+) -> Enrichment:
+    from pancan.enrich.lists import candidate_lists
+    from pancan.enrich.stage import gather_enrichment, go_terms
+
+    terms = [top.terms, go_terms(candidate_lists(markers), settings)]
+    return gather_enrichment(terms, markers.scopes.index, by_rank(), settings)
 
 
 def answer(

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy.stats import hypergeom
 
-from pancan.enrich.lists import distinctive_lists
+from pancan.enrich.lists import top_lists
 from pancan.enrich.programs import program_table
 
 
@@ -15,16 +15,18 @@ def markers_of(fates):
 
 
 def test_a_gene_sets_a_cancer_apart_only_where_the_others_measured_it_lower():
-    top, below = "not_selected", "below_top"
-    fates = {
-        "lung": {"ACTB": top, "SFTPC": top, "GFAP": below, "KRT8": top, "ONLY_HERE": top, "LOW": below},
-        "brain": {"ACTB": top, "SFTPC": below, "GFAP": top, "KRT8": below, "LOW": below},
-        "breast": {"ACTB": top, "SFTPC": below, "GFAP": below, "KRT8": top, "LOW": below},
+    in_order = {
+        "lung": "ACTB SFTPC KRT8 ONLY_HERE GFAP LOW",
+        "brain": "ACTB GFAP B2M GAPDH SFTPC KRT8 LOW",
+        "breast": "ACTB KRT8 B2M GAPDH SFTPC GFAP LOW",
     }
-    lists = distinctive_lists(markers_of(fates))
+    rows = [(scope, gene, float(gene != "LOW")) for scope in in_order for gene in in_order[scope].split()]
+    expression = pd.DataFrame(rows, columns=["scope", "gene", "expression"])
+    lung_top, _, _, *lists = top_lists(expression, 4)
+    assert (lung_top.genes[-1], lung_top.background[-1]) == ("ONLY_HERE", "GFAP")
     assert {each.scope: each.genes for each in lists} == {"lung": ["SFTPC"], "brain": ["GFAP"], "breast": []}
     assert lists[0].background == ["ACTB", "GFAP", "KRT8", "SFTPC"]
-    assert distinctive_lists(markers_of({"lung": fates["lung"]})) == []
+    assert [each.name for each in top_lists(expression.query("scope == 'lung'"), 4)] == ["top_expressed"]
 
 
 def test_programs_are_tested_among_the_genes_that_could_be_candidates():

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 from pancan.enrich import ranked
 from pancan.enrich.result import Enrichment, GeneList
 from pancan.enrich.settings import EnrichSettings
-from pancan.enrich.stage import enrich_lists, enrich_rankings
+from pancan.enrich.stage import enrich_rankings, gather_enrichment, go_terms
 from pancan.runs.records import load_record, save_record
 
 REPLICATION, RESPIRATION = "GO:0006260", "GO:0006119"
@@ -17,7 +17,9 @@ REPLICATION, RESPIRATION = "GO:0006260", "GO:0006119"
 
 def run(lists=(), rankings=None, **given):
     settings = EnrichSettings(**given)
-    return enrich_lists(lists, lambda: enrich_rankings(rankings, settings, seed=0), settings)
+    scopes = pd.Index([each.scope for each in lists]).unique()
+    by_rank = enrich_rankings(rankings, settings, seed=0)
+    return gather_enrichment([go_terms(lists, settings)], scopes, by_rank, settings)
 
 
 @pytest.fixture
