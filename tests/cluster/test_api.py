@@ -123,7 +123,10 @@ def test_real_cells_of_one_type_are_one_cluster(shared_data, cells, most_subclus
     adata = anndata.read_h5ad(shared_data / "clustering" / "sorted_pbmc.h5ad")
     one_type = adata[adata.obs["cell_type"] == "CD56+ NK"][:cells].copy()
     found = cluster(one_type).cells
-    assert (found["cluster"] == 0).mean() > 0.95 and found["subcluster"].nunique() <= most_subclusters
+    assert found["subcluster"].nunique() <= most_subclusters
+    # The CD56-bright NK cells, which have GZMK, are a cluster of their own for about half the seeds.
+    apart, has_gzmk = (found["cluster"] > 0).to_numpy(), one_type[:, "GZMK"].X.toarray().ravel() > 0
+    assert apart.mean() < 0.1 and (apart & has_gzmk).sum() >= apart.sum() / 2 and has_gzmk.mean() < 0.2
 
 
 def test_the_rare_jurkat_cells_form_a_cluster(shared_data):
