@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,12 +9,10 @@ import numpy as np
 import pandas as pd
 import scanpy as sc
 from common import COHORT, DATA, annotated, as_anndata, integrated, markers_of
+from made_up_patients import null_figures
 from scipy import sparse
 
 from pancan.cohort.manifest import read_manifest
-from pancan.contrast.comparison import Comparison, Side
-from pancan.contrast.engine import carry_out, figures
-from pancan.contrast.profile import Profile
 from pancan.demo.simulate import write_cohort
 from pancan.demo.truth import recovery
 
@@ -141,19 +138,7 @@ def made_up_patients() -> pd.DataFrame:
 
 
 def _null_findings(pool, cells, depths, paired: bool, seed: int) -> dict:
-    rng, rows, means, shares = np.random.default_rng(seed), [], [], []
-    for patient, (side, size, depth) in product(range(20), zip("ab", cells, depths, strict=True)):
-        if side == "a" or not paired:
-            capture = rng.uniform(0.3, 1, pool.shape[1])
-        drawn = pool[rng.integers(pool.shape[0], size=size)]
-        drawn.data = rng.binomial(drawn.data.astype(int), depth * capture[drawn.indices])
-        means.append((1e4 / drawn.sum(axis=1)) @ drawn / size)
-        shares.append((drawn > 0).sum(axis=0) / size)
-        rows.append({"patient": f"{patient}{'' if paired else side}", "side": side, "cells": size})
-    groups = pd.DataFrame(rows).assign(study="one", platform="one")
-    profile = Profile(groups, np.array(means, np.float32), np.array(shares, np.float32))
-    comparison = Comparison("null", "null", Side({"side": ["a"]}), Side({"side": ["b"]}))
-    tested = figures(carry_out(comparison, {"cohort": profile}, 10)).dropna(subset="p")
+    tested = null_figures(pool, cells, depths, paired=paired, seed=seed, replace=True)
     return {
         "tested": len(tested),
         "findings": (tested["fdr"] <= 0.05).sum(),

@@ -1,7 +1,10 @@
 """Reuse, presets, odd cohorts and bad input, through the command line and the API."""
 
 import json
+import re
 import shutil
+import subprocess
+import sys
 
 import anndata
 import pandas as pd
@@ -45,6 +48,58 @@ def test_a_changed_list_and_top_reuse_the_clustering(small_manifest, out, tmp_pa
     assert command(small_manifest, "-o", out, "--config", tmp_path / "config.yaml").exit_code == 0
     assert repeated(out) == {"markers", "top_enrichment", "enrichment"}
     assert set(pd.read_table(out / "tables/genes.tsv").query("gene == @best")["fate"]) == {"excluded"}
+
+
+def stamps(folder):
+    outputs = (path for path in folder.rglob("*.*") if "pancan-store" not in path.parts)
+    return {path: path.stat().st_mtime_ns for path in outputs if path.name != "run.json"}
+
+
+def test_an_unchanged_rerun_keeps_every_output_and_loads_no_stage(small_manifest, out):
+    before, created = stamps(out), pancan.load_results(out).provenance["created"]
+    arguments = [sys.executable, "-X", "importtime", "-m", "pancan", "run", small_manifest, "-o", out]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert "cells from 6 patients" in done.stdout
+    assert (stamps(out), repeated(out)) == (before, set())
+    assert pancan.load_results(out).provenance["created"] == created
+    assert not re.findall(
+        r"\| +(anndata|jinja2|matplotlib|scipy\.stats|pancan\.\w+\.stage)$", done.stderr, re.M
+    )
+
+
+@pytest.mark.parametrize("output", ["tables/go.tsv", "run.json"])
+def test_a_missing_output_is_written_again(small_manifest, out, small_run, tables_of, output):
+    (out / output).unlink()
+    assert command(small_manifest, "-o", out).exit_code == 0
+    assert (repeated(out), tables_of(out)) == (set(), tables_of(small_run))
+
+
+def test_an_output_edited_under_its_old_size_and_date_is_noticed_and_kept(small_manifest, out, small_run):
+    table = out / "tables/candidates.tsv"
+    table.write_bytes(edited := table.read_bytes().replace(b"weak", b"WEAK"))
+    shutil.copystat(small_run / "tables/candidates.tsv", table)
+    result = command(small_manifest, "-o", out)
+    assert (result.exit_code, table.read_bytes()) == (2, edited)
+    assert "candidates.tsv" in result.output
+
+
+def test_outputs_of_other_code_are_written_again(small_manifest, out, monkeypatch):
+    before = stamps(out)[out / "report.html"]
+    monkeypatch.setattr("pancan.runs.outputs.code_digest", lambda _: "another colour")
+    assert command(small_manifest, "-o", out).exit_code == 0
+    assert stamps(out)[out / "report.html"] != before
+    assert repeated(out) == set()
+
+
+def test_one_more_question_leaves_the_other_as_it_is(small_manifest, out, capsys):
+    questions = [{"name": name, "population": name} for name in ("myeloid", "T/NK")]
+    pancan.run(small_manifest, out, {"questions": questions[1:]})
+    capsys.readouterr()
+    results = pancan.run(small_manifest, out, {"questions": questions})
+    assert re.findall(r"question (\d) +reused", capsys.readouterr().err) == ["2"]
+    assert repeated(out) == {"answers"}
+    for name, together in vars(pancan.ask(results, questions)).items():
+        assert getattr(results.questions, name).to_csv() == together.to_csv()
 
 
 def test_a_changed_note_is_shown_and_repeats_no_stage(small_manifest, out):

@@ -8,15 +8,8 @@ from scipy import sparse
 
 
 def group_codes(frame: pd.DataFrame, keys: Sequence[str]) -> tuple[np.ndarray, pd.DataFrame]:
-    """Each row's group number, and the table of groups in the order of their keys, a missing one last.
-
-    As `groupby(keys).ngroup()` numbers them, at a fraction of its cost for each call.
-    """
-    codes = np.zeros(len(frame), np.intp)
-    for key in keys:
-        own, labels = pd.factorize(frame[key].values, sort=True)
-        choices = len(labels) + 1
-        codes = pd.factorize(codes * choices + own % choices, sort=True)[0]
+    """Each row's group number, and the table of groups in the order of their keys."""
+    codes = frame.groupby(list(keys), observed=True, dropna=False).ngroup().to_numpy()
     examples = np.empty(codes.max(initial=-1) + 1, np.intp)
     examples[codes] = np.arange(len(codes))
     return codes, frame[list(keys)].iloc[examples].reset_index(drop=True)

@@ -1,14 +1,9 @@
 """Made-up patients drawn from one real tumour: nothing differs between the sides."""
 
 import anndata
-import numpy as np
-import pandas as pd
 import pytest
+from made_up_patients import null_figures
 from scipy import sparse
-
-from pancan.contrast.comparison import COHORT, Comparison, Side
-from pancan.contrast.engine import carry_out, figures
-from pancan.contrast.profile import Profile
 
 
 @pytest.fixture(scope="module")
@@ -31,20 +26,7 @@ def counts(shared_data):
     ],
 )
 def test_few_or_shallow_cells_on_one_side_give_no_rise(counts, cells, depths, paired):
-    rng, rows, means, shares = np.random.default_rng(1), [], [], []
-    for patient in range(20):
-        for side, size, depth in zip("ab", cells, depths, strict=True):
-            if side == "a" or not paired:
-                capture = rng.uniform(0.3, 1, counts.shape[1])
-            drawn = counts[rng.choice(counts.shape[0], size, replace=False)]
-            drawn.data = rng.binomial(drawn.data.astype(int), depth * capture[drawn.indices])
-            means.append((1e4 / drawn.sum(axis=1)) @ drawn / size)
-            shares.append((drawn > 0).sum(axis=0) / size)
-            rows.append({"patient": f"{patient}{'' if paired else side}", "side": side, "cells": size})
-    groups = pd.DataFrame(rows).assign(study="S", platform="UMI")
-    profile = Profile(groups, np.array(means, np.float32), np.array(shares, np.float32))
-    comparison = Comparison("aml", "null", Side({"side": ["a"]}), Side({"side": ["b"]}))
-    tested = figures(carry_out(comparison, {COHORT: profile}, 10)).dropna(subset="p")
+    tested = null_figures(counts, cells, depths, paired=paired, seed=1, replace=False)
     assert len(tested) > 5000
     assert (tested["fdr"] <= 0.05).sum() <= 10
     assert abs(tested["log2fc"].mean()) < 0.1
