@@ -4,8 +4,10 @@ from concurrent.futures import Future, wait
 from functools import partial
 
 from pancan.core.progress import console
+from pancan.core.wording import in_words
 from pancan.core.workers import Workers
 from pancan.reference.renamed import find_saved_gene
+from pancan.reference.spelling import namesakes
 from pancan.report.content import Content, gather_content
 from pancan.report.drawing import DRAWING_CODE, start_drawing
 from pancan.report.files import FIGURES, WORKBOOK_FILE
@@ -24,8 +26,7 @@ from pancan.runs.results import Results
 
 
 def write_report(results: Results, settings: ReportSettings, *, staged: Staged, workers: Workers) -> None:
-    own_genes = dict.fromkeys(find_saved_gene(query, results.profiles.genes) for query in settings.genes)
-    content = gather_content(results, list(own_genes), workers)
+    content = gather_content(results, _own_genes(settings, results), workers)
     if content.unmeasured:
         console.print(f"Warning: no dataset measured {', '.join(content.unmeasured)}; the report says so.")
     subjects = subjects_of(content)
@@ -39,6 +40,14 @@ def write_report(results: Results, settings: ReportSettings, *, staged: Staged, 
         task.result()
     page = render_page(content, body, blocks, staged.folder / FIGURES, staged.folder / WORKBOOK_FILE)
     (staged.folder / REPORT_FILE).write_text(page, encoding="utf-8")
+
+
+def _own_genes(settings: ReportSettings, results: Results) -> list[str]:
+    genes = {query: find_saved_gene(query, results.profiles.genes) for query in settings.genes}
+    for query, gene in genes.items():
+        if others := namesakes(query, gene):
+            console.print(f"Note: '{query}' is taken as {gene}. It is also a name of {in_words(others)}.")
+    return list(dict.fromkeys(genes.values()))
 
 
 def _start_files(
@@ -55,5 +64,5 @@ def _start_files(
     drawing = start_drawing(changed, staged.folder / FIGURES, workers, simulated=simulated)
     sheets, notes = workbook_sheets(content), workbook_notes(content)
     write_workbook = partial(write_spreadsheet, staged.folder / WORKBOOK_FILE, sheets, notes)
-    # The second process takes the workbook too, unless it has most of the figures to draw.
-    return [drawing, workers.aside(write_workbook, holds_interpreter=2 * len(changed) < len(subjects))]
+    # The second process takes the workbook too, unless it has all the figures to draw.
+    return [drawing, workers.aside(write_workbook, holds_interpreter=len(changed) < len(subjects))]

@@ -16,6 +16,7 @@ from pancan.markers.result import comparison_titles
 from pancan.reference.context import gene_context
 from pancan.reference.genes import gene_table
 from pancan.reference.renamed import find_saved_gene, rows_for
+from pancan.reference.spelling import namesakes
 from pancan.runs.folder import RunFolder
 from pancan.runs.format import stage_format
 from pancan.runs.migrations import reason_to_run_again
@@ -50,6 +51,8 @@ def explain_gene(folder: str | Path, gene: str, scope: str | None = None) -> str
     alias = "" if query.strip().upper() == gene.upper() else f" (asked as {query})"
     identity = rows_for(gene_table(), [gene]).iloc[0]
     lines = [f"{gene}{alias}: {identity['name']}", *_context(gene, identity["band"])]
+    if others := namesakes(query, gene):
+        lines.insert(1, f"  caution: '{query}' is also a name of {in_words(others)}")
     outside = verdict_lines(load_outside(run), scopes["organ"].drop(PAN_CANCER).to_dict(), gene)
     for scope in filter(wanted, scopes.index):
         if scope not in fates.index:

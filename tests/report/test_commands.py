@@ -20,6 +20,11 @@ def test_explain_names_cancers_in_words(demo_run, results):
     assert f"raised in {', '.join(some)} and {last}: " in pancan("explain", demo_run, row["gene"]).output
 
 
+def test_explain_says_when_another_gene_bears_the_name(demo_run):
+    assert "'neu' is also a name of ERBB2" in pancan("explain", demo_run, "neu").output
+    assert "also a name" not in pancan("explain", demo_run, "NEU1").output
+
+
 def test_the_closing_lines_count_assumptions_without_repeating_them(results):
     assumed = replace(results, cohort=replace(results.cohort, assumptions=["One thing.", "Another."]))
     text = "\n".join(closing_lines(assumed))
