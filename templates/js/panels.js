@@ -1,7 +1,7 @@
 // What the maps of the cells and of the tissue share: square panels under headings, filled with dots.
 
 import { STYLE } from "pancan/charts";
-import { INK, shorten } from "pancan/format";
+import { GREY, INK, shorten } from "pancan/format";
 
 export const TITLE = 20; // the height of a heading
 const LETTER = 7.2;
@@ -20,13 +20,16 @@ export function addPanel(svg, { x, y, side }, { title, colour, gap, viewBox }) {
     .attr("font-weight", colour ? 400 : 620);
   if (colour) heading.append("tspan").attr("fill", colour).text("● ");
   heading.append("tspan").text(shorten(title, Math.floor(side / LETTER)));
-  return svg
-    .append("svg")
-    .attr("x", x)
-    .attr("y", y + TITLE)
-    .attr("width", side - gap)
-    .attr("height", side - gap)
-    .attr("viewBox", viewBox);
+  const square = (tag) =>
+    svg
+      .append(tag)
+      .attr("x", x)
+      .attr("y", y + TITLE)
+      .attr("width", side - gap)
+      .attr("height", side - gap);
+  const panel = square("svg").attr("viewBox", viewBox);
+  square("rect").attr("fill", "none").attr("stroke", GREY).attr("stroke-width", 0.5); // or two maps read as one
+  return panel;
 }
 
 // Thousands of dots of one colour are a single path of round line ends. Their size is in the panel's own

@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, ImageFilter
 
 from pancan.report.figures.canvas import SpellingCanvas, save
-from pancan.report.figures.png import as_png, as_small_png
+from pancan.report.figures.png import as_palette_png, as_png
 from pancan.report.figures.sheet import house_style, lay_out, new_figure
 
 
@@ -21,8 +21,10 @@ from pancan.report.figures.sheet import house_style, lay_out, new_figure
 def test_pillow_reads_back_every_pixel(height, width, colours):
     palette = np.random.default_rng(0).integers(0, 256, (colours, 4), np.uint8)
     pixels = palette[np.arange(height * width).reshape(height, width) % colours][::-1]
-    for encode in (as_png, as_small_png):
-        np.testing.assert_array_equal(Image.open(BytesIO(encode(pixels, 220))).convert("RGBA"), pixels)
+    small = as_palette_png(pixels)
+    assert (small is None) == (min(colours, height * width) > 256)
+    for file in filter(None, (as_png(pixels, 220), small)):
+        np.testing.assert_array_equal(Image.open(BytesIO(file)).convert("RGBA"), pixels)
     assert Image.open(BytesIO(as_png(pixels, 220))).info["dpi"] == pytest.approx((220, 220), abs=0.02)
 
 
@@ -41,13 +43,17 @@ def test_text_looks_as_matplotlib_draws_it(text, style):
     assert np.abs(ours - theirs).sum() < 0.15 * theirs.sum()
 
 
-def test_a_picture_lies_in_the_svg_where_it_does_in_the_png(tmp_path):
+@pytest.mark.parametrize(("interpolation", "kind"), [("nearest", "PNG"), ("bilinear", "JPEG")])
+def test_a_picture_lies_in_the_svg_where_it_does_in_the_png(tmp_path, interpolation, kind):
     with house_style():
         figure = new_figure("", 2)
-        figure.subplots().imshow([[(1.0, 0, 0)], [(0, 0, 1.0)]])
+        figure.subplots().imshow(
+            [[(1.0, 0, 0), (0, 1.0, 0)], [(0, 0, 1.0), (0, 0, 0)]], interpolation=interpolation
+        )
         save(lay_out(figure), tmp_path, "two")
     element = ElementTree.parse(tmp_path / "two.svg").find(".//{*}image")
     x, y, width, height = (float(element.get(name)) * 220 / 72 for name in ("x", "y", "width", "height"))
     stored = Image.open(BytesIO(b64decode(element.get("{http://www.w3.org/1999/xlink}href").split(",")[1])))
+    assert stored.format == kind
     drawn = Image.open(tmp_path / "two.png").crop((x, y, x + width, y + height)).resize(stored.size)
     assert np.abs(np.asarray(stored.convert("RGBA"), float) - drawn).mean() < 5

@@ -1,1 +1,1 @@
-"""Print figures, drawn with matplotlib and seaborn."""
+"""Print figures, drawn with matplotlib."""

@@ -2,6 +2,7 @@
 
 import warnings
 from base64 import b64encode
+from io import BytesIO
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,10 +14,11 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.transforms import Affine2D
+from PIL import Image
 
 from pancan.report.figures.lettering import spelled
 from pancan.report.figures.outlines import Outline, line_outline
-from pancan.report.figures.png import as_png, as_small_png
+from pancan.report.figures.png import as_palette_png, as_png
 
 _POINTS = 72  # to the inch; an SVG is measured in them
 
@@ -92,9 +94,17 @@ class _SvgRenderer(_MeasuresOutlines, RendererSVG):
     def draw_image(self, gc: Any, x: float, y: float, im: Any, transform: Any = None) -> None:
         height, width = np.multiply(im.shape[:2], _POINTS / self.image_dpi)
         place = {"x": x, "y": self.height - y - height, "width": width, "height": height}
-        picture = b64encode(as_small_png(im[::-1], self.image_dpi)).decode()
         attributes = {name: f"{value:.3f}" for name, value in place.items()}
-        self.writer.element("image", attrib=attributes | {"xlink:href": f"data:image/png;base64,{picture}"})
+        self.writer.element("image", attrib=attributes | {"xlink:href": _data_url(im[::-1], self.image_dpi)})
+
+
+def _data_url(rgba: np.ndarray, dpi: float) -> str:
+    """Only a photograph of tissue is opaque and of many colours. It is a JPEG already, and far smaller so."""
+    png = as_palette_png(rgba)
+    if png is None and (rgba[..., 3] == 255).all():
+        Image.fromarray(rgba[..., :3]).save(file := BytesIO(), "JPEG", quality=90)
+        return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"
+    return f"data:image/png;base64,{b64encode(png or as_png(rgba, dpi)).decode()}"
 
 
 def _outline(text: str, font: FontProperties, is_math: bool) -> Outline | None:

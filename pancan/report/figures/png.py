@@ -20,11 +20,11 @@ def as_png(rgba: np.ndarray, dpi: float) -> bytes:
     return _file(rgba, _RGBA, _chunk(b"pHYs", struct.pack(">IIB", dots, dots, 1)))
 
 
-def as_small_png(rgba: np.ndarray, dpi: float) -> bytes:
-    """With a palette if that loses no colour, which takes a little longer and halves the size."""
+def as_palette_png(rgba: np.ndarray) -> bytes | None:
+    """Takes a little longer, and halves the size. None where a palette would lose colours."""
     codes, colours = pd.factorize(np.ascontiguousarray(rgba).view(np.uint32).ravel())
     if len(colours) > _PALETTE_SIZE:
-        return as_png(rgba, dpi)
+        return None
     palette = colours.view(np.uint8).reshape(-1, 4)
     described = _chunk(b"PLTE", palette[:, :3].tobytes()) + _chunk(b"tRNS", palette[:, 3].tobytes())
     return _file(codes.astype(np.uint8).reshape(rgba.shape[:2]), _INDEXED, described)
