@@ -99,14 +99,19 @@ def calls_on_a_run(run: Path) -> None:
     call("find_markers()", lambda: pancan.find_markers(saved()))
     call("ask(), a population", lambda: pancan.ask(saved(), myeloid))
     call("compare_cells(), two groups", between_groups)
-    for name in ("clusters", "quality", "lineages", "copy_number", "heatmap", "go_terms"):
+    for name in ("clusters", "quality", "lineages", "copy_number", "heatmap"):
         call(f"plot.{name}()", lambda name=name: getattr(pancan.plot, name)(saved()).draw_without_rendering())
+    call(
+        "plot.go_terms()", lambda: pancan.plot.go_terms(saved(), scope="pan-cancer").draw_without_rendering()
+    )
     call("plot.genes()", lambda: pancan.plot.genes(saved(), ["MDK", "CD3D"]).draw_without_rendering())
 
 
 def calls_on_cells(given: Input) -> None:
     adata = anndata.read_h5ad(given.file)
-    annotated = cache(lambda: pancan.annotate_cells(adata, cancer="aml", patient_column="patient"))
+    annotated = cache(
+        lambda: pancan.annotate_cells(adata, cancer="aml", patient_column="patient", tissue="tumour")
+    )
     call("demo_cells()", pancan.demo_cells)
     call("annotate_cells()", annotated)
     call("annotate_cells(), then add_to()", lambda: annotated().add_to(adata))

@@ -177,7 +177,9 @@ def _gene_results(genes: _GeneStages, workers: Workers) -> tuple[Markers, Enrich
     if not genes.by_rank.is_saved:
         genes.evidence.result()
         workers.aside(genes.by_rank.result)
-    return genes.markers.result(), genes.enrichment.result()
+    markers, enrichment = genes.markers.result(), genes.enrichment.result()
+    genes.evidence.unload()
+    return markers, enrichment
 
 
 def _publish(

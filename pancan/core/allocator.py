@@ -3,11 +3,12 @@
 import ctypes
 import platform
 
-# glibc's numbers for these settings, from malloc.h, and their values in bytes.
+# glibc's numbers for these settings, from malloc.h, and their values.
 _SETTINGS = {
     -1: 256 << 20,  # M_TRIM_THRESHOLD: this much may lie free
-    -2: 64 << 20,  # M_TOP_PAD: a thread's whole heap, which then is never given up
+    -2: 64 << 20,  # M_TOP_PAD: the heap grows by this much at a time
     -3: 32 << 20,  # M_MMAP_THRESHOLD: smaller arrays come from the heap; glibc allows no more
+    -8: 1,  # M_ARENA_MAX: what one thread has freed can serve another
 }
 _CROWDED = 1200 << 20  # bytes in use: the largest stages add as much again
 

@@ -25,7 +25,7 @@ from pancan.markers.result import AGAINST_NORMAL, Evidence, Profiles
 from pancan.markers.settings import MarkerSettings
 from pancan.markers.sources import gene_sources
 from pancan.markers.stability import trials_table
-from pancan.markers.tables import claims_table, contrasts_table, joined
+from pancan.markers.tables import SAVED_FIGURES, claims_table, contrasts_table, joined
 from pancan.markers.trials import CancerTrials, cancer_trials, list_omissions, pan_cancer_trials
 from pancan.markers.weighing import Weighed, Weigher
 
@@ -61,7 +61,9 @@ def weigh_evidence(
             own = cancer_trials(
                 each.contrasts, each.cases, claims, omissions, resamples=settings.resamples, seed=seed
             )
-        return replace(each, contrasts={}), own  # those of twenty cancers would fill the memory
+        # All that twenty cancers were weighed with would fill the memory.
+        tables = {name: table[SAVED_FIGURES] for name, table in each.tables.items()}
+        return replace(each, contrasts={}, tables=tables), own
 
     weighed, trials = {}, {}
     for cancer, outcome in zip(cancers, workers.in_threads(weigh, cancers), strict=True):

@@ -45,9 +45,10 @@ class ExpressionRanks:
         """Omissions x genes: the ranks when those patients are left out. Unmeasured genes come last."""
         weights = self._weights(scope, omissions) * self.panel_shares
         members = weights.any(axis=0)
-        order = np.argsort(-cautious_mean(weights[:, members], self.scores[members]), axis=1, kind="stable")
-        ranks = np.empty(order.shape, np.int32)
-        np.put_along_axis(ranks, order, np.arange(1, order.shape[1] + 1), axis=1)
+        scores = cautious_mean(weights[:, members], self.scores[members])
+        ranks, places = np.empty(scores.shape, np.int32), np.arange(1, scores.shape[1] + 1)
+        for own_ranks, own_scores in zip(ranks, scores, strict=True):
+            own_ranks[np.argsort(-own_scores, kind="stable")] = places
         return ranks
 
     def _weights(self, scope: str, omissions: Sequence[Collection[str]]) -> np.ndarray:

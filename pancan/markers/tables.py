@@ -9,6 +9,7 @@ import pandas as pd
 from pancan.markers.tiers import TIERS, tier_names
 
 FIGURES = ["log2fc", "low", "high", "p", "fdr", "patients", "agreeing", "tier"]
+SAVED_FIGURES = [*FIGURES[:-1], "grade"]  # a grade becomes a tier
 HEADLINE = [
     *("score", "tier", "expression_rank", "comparison", "log2fc", "log2fc_low", "log2fc_high", "p", "fdr"),
     *("patients_tested", "patients_agreeing", "studies_tested", "studies_agreeing"),

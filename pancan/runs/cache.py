@@ -33,9 +33,15 @@ class Stage(Generic[Record]):
             if self._record is None:
                 if self._build:
                     self._build()
+                    self._build = None
                     release_freed_memory()
                 self._record = load_record(self._kind, self.folder)
             return self._record
+
+    def unload(self) -> None:
+        """Frees the memory of a result that no later stage needs."""
+        self._record = None
+        release_freed_memory()
 
     @property
     def awaited(self) -> Described:
