@@ -58,27 +58,43 @@ def read_copy_number(
 ) -> CopyNumber:
     """`pools` has `dataset unit lineage trusted cells`, one row for each pool number."""
     columns = pd.Index(cohort.genes).get_indexer(genome().segment_of.index)
-    sums, activity = _sum_pools(cohort, columns, pool_of_cell, workers)
-    levels = sums / pools["cells"].to_numpy(np.float32)[:, None]
+    levels, activity = _sum_pools(cohort, columns, pool_of_cell, workers)
+    levels /= pools["cells"].to_numpy(np.float32)[:, None]
 
-    shape = len(pools), len(genome().segments)
-    shift, error = np.zeros(shape), np.full(shape, np.inf)
     # The gene panels of one file share their reference cells, and so are read on the genes that all have.
     entries = cohort.datasets["entry"]
-    sources = [pools["dataset"].astype(object).map(entries), pools["unit"]]
-    for (entry, unit), rows in pools.groupby(sources, observed=True).indices.items():
+    sources = pools.groupby(
+        [pools["dataset"].astype(object).map(entries), pools["unit"]], observed=True
+    ).indices
+
+    def read_source(source: tuple[str, str]) -> np.ndarray:
+        (entry, unit), rows = source, sources[source]
         measured = cohort.measured[entries == entry][:, columns].all(axis=0)
-        genes = best_expressed(levels[rows], measured)
-        segments, sizes = readable_segments(genes)
-        if len(segments):
-            own = levels[rows][:, genes]
-            normal = [genome().normal_axes[genes], _log2(_reference_levels(own, pools.iloc[rows])).T]
-            normal += [genome().crowding[genes]] if unit == SPOTS else []
-            residuals = tamed(unexplained(_log2(own).T, np.column_stack(normal)))
-            shift[np.ix_(rows, segments)] = segment_means(residuals, genes)[segments].T
-            spread = np.maximum(residuals.std(axis=0), 1e-3)
-            error[np.ix_(rows, segments)] = spread[:, None] / np.sqrt(sizes)
-    return CopyNumber(shift, error, activity)
+        return _shifts_and_errors(levels[rows], pools.iloc[rows], measured, unit)
+
+    found = np.empty((2, len(pools), len(genome().segments)))
+    for rows, own in zip(sources.values(), workers.in_threads(read_source, sources), strict=True):
+        found[:, rows] = own
+    return CopyNumber(found[0], found[1], activity)
+
+
+def _shifts_and_errors(
+    levels: np.ndarray, pools: pd.DataFrame, measured: np.ndarray, unit: str
+) -> np.ndarray:
+    """`CopyNumber.shift` and `error` for the pools of one file."""
+    shape = len(pools), len(genome().segments)
+    shift, error = np.zeros(shape), np.full(shape, np.inf)
+    genes = best_expressed(levels, measured)
+    segments, sizes = readable_segments(genes)
+    if len(segments):
+        own = levels[:, genes]
+        normal = [genome().normal_axes[genes], _log2(_reference_levels(own, pools)).T]
+        normal += [genome().crowding[genes]] if unit == SPOTS else []
+        residuals = tamed(unexplained(_log2(own).T, np.column_stack(normal)))
+        shift[:, segments] = segment_means(residuals, genes)[segments].T
+        spread = np.maximum(residuals.std(axis=0), 1e-3)
+        error[:, segments] = spread[:, None] / np.sqrt(sizes)
+    return np.array([shift, error])
 
 
 def best_expressed(levels: np.ndarray, measured: np.ndarray) -> np.ndarray:
@@ -155,7 +171,7 @@ def _sum_shard(
     elsewhere = segments.max() + 1
     segment_of = np.full(shard.gene_count, elsewhere, np.int32)
     segment_of[columns] = segments
-    saturated = values.data / (values.data + thresholds.DOSAGE_SATURATION)
-    entries = saturated, segment_of.take(values.indices), values.indptr
+    values.data /= values.data + thresholds.DOSAGE_SATURATION
+    entries = values.data, segment_of.take(values.indices), values.indptr
     by_segment = sparse.csr_array(entries, (len(pools), elsewhere + 1)).toarray()
-    return present, sums[:, columns], by_segment[:, :elsewhere]
+    return present, sums.take(columns, axis=1), by_segment[:, :elsewhere]

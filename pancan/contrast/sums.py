@@ -45,8 +45,10 @@ def profile_cells(cohort: Cohort, groupings: Sequence[Grouping], workers: Worker
             np.add.at(levels.ravel(), places, sums.real)
             np.add.at(detections.ravel(), places, sums.imag)
     datasets = cohort.datasets.index.get_indexer(cohort.cells["dataset"])
-    measured = cohort.measured[:, columns].astype(np.float32)
-    return [_average(*each, datasets, measured) for each in zip(groupings, totals, strict=True)]
+    # Hundreds of datasets may have a few panels of genes between them.
+    panel_of = pd.factorize(np.array([genes.tobytes() for genes in cohort.measured], object))[0]
+    panels = cohort.measured[np.unique(panel_of, return_index=True)[1]][:, columns].astype(np.float32)
+    return [_average(*each, panel_of[datasets], panels) for each in zip(groupings, totals, strict=True)]
 
 
 def _sum_shard(columns: np.ndarray, part: tuple[Shard, np.ndarray]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -68,12 +70,15 @@ def _sum_shard(columns: np.ndarray, part: tuple[Shard, np.ndarray]) -> list[tupl
     return [(each.row.astype(np.int64) * len(columns) + each.col, each.data) for each in grouped]
 
 
-def _average(grouping: Grouping, totals: np.ndarray, datasets: np.ndarray, measured: np.ndarray) -> Profile:
-    """Divides, in place, by the number of cells in which each gene was measured."""
+def _average(grouping: Grouping, totals: np.ndarray, panels: np.ndarray, measured: np.ndarray) -> Profile:
+    """Divides, in place, by the number of cells in which each gene was measured.
+
+    panels: each cell's row of `measured`.
+    """
     member = grouping.codes >= 0
     shape = len(grouping.groups), len(measured)
     sizes = sparse.csr_array(
-        (np.ones(member.sum(), np.float32), (grouping.codes[member], datasets[member])), shape
+        (np.ones(member.sum(), np.float32), (grouping.codes[member], panels[member])), shape
     )
     for group, (start, stop) in enumerate(zip(sizes.indptr[:-1], sizes.indptr[1:], strict=True)):
         cells = sizes.data[start:stop] @ measured[sizes.indices[start:stop]]
