@@ -27,12 +27,13 @@ from pancan.questions.checking import check_questions
 from pancan.questions.result import Answers, question_notes
 from pancan.reference.identity import find_gene
 from pancan.reference.versions import reference_versions
-from pancan.report.drawing import prepare_drawing
+from pancan.report.drawing import Drawing, draw_ahead, prepare_drawing
 from pancan.report.files import OUTPUT_FILES
 from pancan.report.methods import dataset_notes
 from pancan.report.staged import Staged
 from pancan.runs import stages
 from pancan.runs.ahead import load_ahead
+from pancan.runs.annotated import AnnotatedCells
 from pancan.runs.cache import Stage, StageCache
 from pancan.runs.code import code_digest
 from pancan.runs.folder import RunFolder
@@ -88,7 +89,9 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
             cohort = read_cohort(cells.cohort, inputs)
             traits = check_questions(settings.questions, cohort, manifest.clinical)
             _announce(traits.clinical.notes if traits.clinical else [])
+            has_new_cells = not cells.profiles.is_saved
             by_cell = cells.clustering.result(), cells.annotation.result(), cells.profiles.result()
+            ahead = draw_ahead(AnnotatedCells({}, cohort, *by_cell), workers) if has_new_cells else None
             markers, enrichment = _gene_results(genes, workers)
             answers = asked.result()
             _announce(question_notes(answers))
@@ -97,7 +100,7 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
             provenance = _provenance(settings, described, cache, enrichment, cohort.simulated)
             results = Results(provenance, cohort, *by_cell, markers, enrichment, answers)
             results = _publish(
-                with_outside(results, gather_outside(folder)), settings, folder, cache, workers
+                with_outside(results, gather_outside(folder)), settings, folder, cache, workers, ahead
             )
             cache.drop_unused()
             store.keep_only(inputs, settings.qc)
@@ -183,7 +186,12 @@ def _gene_results(genes: _GeneStages, workers: Workers) -> tuple[Markers, Enrich
 
 
 def _publish(
-    results: Results, settings: Settings, folder: RunFolder, cache: StageCache, workers: Workers
+    results: Results,
+    settings: Settings,
+    folder: RunFolder,
+    cache: StageCache,
+    workers: Workers,
+    ahead: Drawing | None,
 ) -> Results:
     """Outputs that are still right stay, and only run.json is written."""
     with cache.scratch() as staged:
@@ -195,7 +203,9 @@ def _publish(
             with cache.timed("report"):
                 from pancan.report.exports import write_outputs  # slow to import, and not always needed
 
-                write_outputs(results, settings.report, staged=Staged(staged, folder), workers=workers)
+                write_outputs(
+                    results, settings.report, staged=Staged(staged, folder), workers=workers, ahead=ahead
+                )
             record_outputs(folder, results.provenance, folder.publish_run(staged, results.provenance))
     return results
 

@@ -17,6 +17,7 @@ from pancan.markers.result import CANDIDATE
 from pancan.report.colours import CALL_COLOURS, OUTLIER_COLOURS, colours_for, expression_levels
 from pancan.report.thinning import thin
 from pancan.report.tissue import Tissue, gather_tissue
+from pancan.runs.annotated import AnnotatedCells
 from pancan.runs.expression import read_expression
 from pancan.runs.results import Results
 
@@ -64,7 +65,7 @@ class Content:
 
     @cached_property
     def cluster_labels(self) -> dict[str, str]:
-        return _cluster_labels(self.results)
+        return cluster_labels(self.results)
 
     @cached_property
     def cluster_markers(self) -> dict[str, list[str]]:
@@ -136,13 +137,13 @@ def gather_content(results: Results, own_genes: Sequence[str], workers: Workers)
     groups = results.cells[["cluster", "subcluster", "outlier", "cancer", "patient", "lineage", "malignant"]]
     drawn = thin(groups.drop(columns="outlier"), _cell_limit(len(genes)))
     cells = groups.iloc[drawn].astype(str).reset_index(drop=True)
-    labels = _cluster_labels(results)
+    labels = cluster_labels(results)
     cells["cluster"], cells["subcluster"] = cells["cluster"].map(labels), cells["subcluster"].map(labels)
     cells["outlier"] = np.where(groups["outlier"].iloc[drawn], "outlier", "inlier")
     cells["entropy"] = results.clustering.cells["entropy"].to_numpy()[drawn]
     cells[["x", "y"]] = _fit_unit_square(results.clustering.cells[["x", "y"]].to_numpy(float)[drawn])
     colours = {
-        "cluster": colours_for(labels[str(number)] for number in results.clustering.clusters.index),
+        "cluster": cluster_colours(results),
         "subcluster": colours_for(labels[label] for label in groups["subcluster"].cat.categories),
         # Normal tissue may be listed under a name that no tumour has.
         "cancer": colours_for(
@@ -166,9 +167,14 @@ def _cell_limit(genes: int) -> int:
     return cells
 
 
-def _cluster_labels(results: Results) -> dict[str, str]:
+def cluster_colours(cells: AnnotatedCells) -> dict[str, str]:
+    labels = cluster_labels(cells)
+    return colours_for(labels[str(number)] for number in cells.clustering.clusters.index)
+
+
+def cluster_labels(cells: AnnotatedCells) -> dict[str, str]:
     """Such as "3 fibroblast (POSTN), breast". Where there is no room for more, a map shows the first word."""
-    return {label: f"{label} {name}" for label, name in results.cluster_names.items()}
+    return {label: f"{label} {name}" for label, name in cells.cluster_names.items()}
 
 
 def _fit_unit_square(points: np.ndarray) -> np.ndarray:

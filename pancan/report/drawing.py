@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from concurrent.futures import Future
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pancan.core.second_process import preload
@@ -11,7 +10,9 @@ from pancan.core.workers import Workers
 
 if TYPE_CHECKING:
     from pancan.report.subjects.subject import Subject
+    from pancan.runs.annotated import AnnotatedCells
 
+Drawing = Future[dict[str, bytes]]  # figures' files, by name
 DRAWING_CODE = "pancan.report.figures.catalogue"
 
 
@@ -21,14 +22,20 @@ def prepare_drawing(workers: Workers) -> None:
         workers.aside(partial(preload, DRAWING_CODE), holds_interpreter=True)
 
 
-def start_drawing(
-    subjects: Mapping[str, "Subject"], folder: Path, workers: Workers, *, simulated: bool
-) -> Future[None]:
-    return workers.aside(partial(_draw, subjects, folder, simulated), holds_interpreter=bool(subjects))
+def draw_ahead(cells: "AnnotatedCells", workers: Workers) -> Drawing:
+    """Starts the figures that need no genes, while weighing the genes leaves a core idle."""
+    from pancan.report.subjects.cells import check_subjects
+
+    return start_drawing(check_subjects(cells), workers, simulated=cells.cohort.simulated)
 
 
-def _draw(subjects: Mapping[str, "Subject"], folder: Path, simulated: bool) -> None:
-    if subjects:
-        from pancan.report.figures.catalogue import write_figures
+def start_drawing(subjects: Mapping[str, "Subject"], workers: Workers, *, simulated: bool) -> Drawing:
+    return workers.aside(partial(_draw, subjects, simulated), holds_interpreter=bool(subjects))
 
-        write_figures(subjects, folder, simulated=simulated)
+
+def _draw(subjects: Mapping[str, "Subject"], simulated: bool) -> dict[str, bytes]:
+    if not subjects:
+        return {}
+    from pancan.report.figures.catalogue import figure_files
+
+    return figure_files(subjects, simulated=simulated)

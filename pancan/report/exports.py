@@ -5,6 +5,7 @@ from functools import partial
 from pancan.core.tables import write_table
 from pancan.core.workers import Workers
 from pancan.report.cells_file import chosen_genes, write_cells_file
+from pancan.report.drawing import Drawing
 from pancan.report.files import CELL_TABLE, CELLS_FILE, TABLES
 from pancan.report.settings import ReportSettings
 from pancan.report.stage import write_report
@@ -19,9 +20,18 @@ _MORE_CELL_COLUMNS = [
 ]
 
 
-def write_outputs(results: Results, settings: ReportSettings, *, staged: Staged, workers: Workers) -> None:
+def write_outputs(
+    results: Results,
+    settings: ReportSettings,
+    *,
+    staged: Staged,
+    workers: Workers,
+    ahead: Drawing | None = None,
+) -> None:
     # The report waits on the second process, and the exports mostly on the disk.
-    report = workers.aside(partial(write_report, results, settings, staged=staged, workers=workers))
+    report = workers.aside(
+        partial(write_report, results, settings, staged=staged, workers=workers, ahead=ahead)
+    )
     try:
         _write_exports(results, staged, workers)
     finally:

@@ -1,6 +1,5 @@
 """Writes what people read of a run: the page, its figures and the workbook."""
 
-from concurrent.futures import Future, wait
 from functools import partial
 
 from pancan.core.progress import console
@@ -8,8 +7,8 @@ from pancan.core.wording import in_words
 from pancan.core.workers import Workers
 from pancan.reference.renamed import find_saved_gene
 from pancan.reference.spelling import namesakes
-from pancan.report.content import Content, gather_content
-from pancan.report.drawing import DRAWING_CODE, start_drawing
+from pancan.report.content import gather_content
+from pancan.report.drawing import DRAWING_CODE, Drawing, start_drawing
 from pancan.report.files import FIGURES, WORKBOOK_FILE
 from pancan.report.outside_tables import write_outside_tables
 from pancan.report.page import render_body, render_page
@@ -25,19 +24,38 @@ from pancan.runs.folder import REPORT_FILE
 from pancan.runs.results import Results
 
 
-def write_report(results: Results, settings: ReportSettings, *, staged: Staged, workers: Workers) -> None:
+def write_report(
+    results: Results,
+    settings: ReportSettings,
+    *,
+    staged: Staged,
+    workers: Workers,
+    ahead: Drawing | None = None,
+) -> None:
+    """`ahead` is what `draw_ahead` began for these results."""
     content = gather_content(results, _own_genes(settings, results), workers)
     if content.unmeasured:
         console.print(f"Warning: no dataset measured {', '.join(content.unmeasured)}; the report says so.")
-    subjects = subjects_of(content)
-    started = _start_files(content, subjects, staged, workers)
+    subjects, simulated = subjects_of(content), results.provenance["simulated"]
+    drawn = ahead.result() if ahead else {}
+    to_draw = {
+        name: subject
+        for name, subject in _changed(subjects, simulated, staged).items()
+        if f"{name}.png" not in drawn
+    }
+    drawing = start_drawing(to_draw, workers, simulated=simulated)
+    sheets, notes = workbook_sheets(content), workbook_notes(content)
+    write_workbook = partial(write_spreadsheet, staged.folder / WORKBOOK_FILE, sheets, notes)
+    # The second process takes the workbook too, unless it has all the figures to draw.
+    workbook = workers.aside(write_workbook, holds_interpreter=len(to_draw) < len(subjects))
     try:
         write_outside_tables(content, staged.folder)
         blocks, body = page_blocks(content), render_body(content, list(subjects))
     finally:
-        wait(started)  # nothing may still be writing when the folder is published or removed
-    for task in started:
-        task.result()
+        workbook.result()  # nothing may still be writing when the folder is published or removed
+    for name, data in (drawn | drawing.result()).items():
+        if not (path := staged.folder / FIGURES / name).exists():  # a kept file is a link to the old one
+            path.write_bytes(data)
     page = render_page(content, body, blocks, staged.folder / FIGURES, staged.folder / WORKBOOK_FILE)
     (staged.folder / REPORT_FILE).write_text(page, encoding="utf-8")
 
@@ -50,19 +68,12 @@ def _own_genes(settings: ReportSettings, results: Results) -> list[str]:
     return list(dict.fromkeys(genes.values()))
 
 
-def _start_files(
-    content: Content, subjects: dict[str, Subject], staged: Staged, workers: Workers
-) -> list[Future[None]]:
-    """The figures that have changed since the last report, and the workbook."""
+def _changed(subjects: dict[str, Subject], simulated: bool, staged: Staged) -> dict[str, Subject]:
+    """Keeps the last report's files of the others."""
     (staged.folder / FIGURES).mkdir()
-    simulated, code = content.results.provenance["simulated"], code_digest(DRAWING_CODE)
-    changed = {
+    code = code_digest(DRAWING_CODE)
+    return {
         name: subject
         for name, subject in subjects.items()
         if not staged.keep([f"{FIGURES}/{name}.png", f"{FIGURES}/{name}.svg"], (subject, simulated, code))
     }
-    drawing = start_drawing(changed, staged.folder / FIGURES, workers, simulated=simulated)
-    sheets, notes = workbook_sheets(content), workbook_notes(content)
-    write_workbook = partial(write_spreadsheet, staged.folder / WORKBOOK_FILE, sheets, notes)
-    # The second process takes the workbook too, unless it has all the figures to draw.
-    return [drawing, workers.aside(write_workbook, holds_interpreter=len(changed) < len(subjects))]

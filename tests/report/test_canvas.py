@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image, ImageFilter
 
-from pancan.report.figures.canvas import SpellingCanvas, save
+from pancan.report.figures.canvas import SpellingCanvas, as_files
 from pancan.report.figures.png import as_palette_png, as_png
 from pancan.report.figures.sheet import house_style, lay_out, new_figure
 
@@ -44,16 +44,16 @@ def test_text_looks_as_matplotlib_draws_it(text, style):
 
 
 @pytest.mark.parametrize(("interpolation", "kind"), [("nearest", "PNG"), ("bilinear", "JPEG")])
-def test_a_picture_lies_in_the_svg_where_it_does_in_the_png(tmp_path, interpolation, kind):
+def test_a_picture_lies_in_the_svg_where_it_does_in_the_png(interpolation, kind):
     with house_style():
         figure = new_figure("", 2)
         figure.subplots().imshow(
             [[(1.0, 0, 0), (0, 1.0, 0)], [(0, 0, 1.0), (0, 0, 0)]], interpolation=interpolation
         )
-        save(lay_out(figure), tmp_path, "two")
-    element = ElementTree.parse(tmp_path / "two.svg").find(".//{*}image")
+        files = as_files(lay_out(figure))
+    element = ElementTree.fromstring(files["svg"]).find(".//{*}image")
     x, y, width, height = (float(element.get(name)) * 220 / 72 for name in ("x", "y", "width", "height"))
     stored = Image.open(BytesIO(b64decode(element.get("{http://www.w3.org/1999/xlink}href").split(",")[1])))
     assert stored.format == kind
-    drawn = Image.open(tmp_path / "two.png").crop((x, y, x + width, y + height)).resize(stored.size)
+    drawn = Image.open(BytesIO(files["png"])).crop((x, y, x + width, y + height)).resize(stored.size)
     assert np.abs(np.asarray(stored.convert("RGBA"), float) - drawn).mean() < 5

@@ -22,7 +22,7 @@ from pancan.readers.spatial.images import image_from_array
 from pancan.report.colours import UNMEASURED, colours_for
 from pancan.report.content import gather_content
 from pancan.report.figures import catalogue
-from pancan.report.figures.canvas import save
+from pancan.report.figures.canvas import as_files
 from pancan.report.figures.cloud import Panel
 from pancan.report.figures.sheet import house_style
 from pancan.report.figures.terms import go_terms
@@ -179,13 +179,13 @@ def test_a_clustering_without_training_or_grid_still_gets_its_bars(small):
     assert faults(figure) == []
 
 
-def test_a_figure_is_laid_out_once_for_both_files(small, tmp_path, monkeypatch):
+def test_a_figure_is_laid_out_once_for_both_files(small, monkeypatch):
     layouts, execute = [], ConstrainedLayoutEngine.execute
     monkeypatch.setattr(ConstrainedLayoutEngine, "execute", lambda *given: layouts.append(execute(*given)))
     with house_style():
-        save(draw_figure(small, "cluster-maps"), tmp_path, "maps")
+        files = as_files(draw_figure(small, "cluster-maps"))
     assert len(layouts) == 1
-    assert (tmp_path / "maps.svg").read_text(encoding="utf-8").count("<image") == 4
+    assert files["svg"].count(b"<image") == 4
 
 
 def test_a_map_is_the_same_at_any_resolution_and_in_a_tight_box(small):

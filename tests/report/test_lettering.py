@@ -1,3 +1,4 @@
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib
@@ -7,7 +8,7 @@ from matplotlib.font_manager import fontManager
 from PIL import Image
 
 from pancan.report.figures import lettering
-from pancan.report.figures.canvas import save
+from pancan.report.figures.canvas import as_files
 from pancan.report.figures.lettering import shorten, text_width, wrap
 from pancan.report.figures.sheet import DPI, house_style, lay_out, new_figure
 
@@ -27,31 +28,31 @@ def bundled_fonts_only(monkeypatch):
     lettering._family_with.cache_clear()
 
 
-def saved(name, folder):
+def saved(name):
     """The pixels and the SVG of a figure with this name in its title, on an axis and in a legend."""
     with house_style():
         figure = new_figure(name, 1)
         axes = figure.subplots()
         axes.set_yticks([0], [name])
         axes.legend(axes.plot([0]), [name])
-        save(lay_out(figure), folder, "figure")
-    return np.asarray(Image.open(folder / "figure.png")), (folder / "figure.svg").read_text(encoding="utf-8")
+        files = as_files(lay_out(figure))
+    return np.asarray(Image.open(BytesIO(files["png"]))), files["svg"].decode()
 
 
 @pytest.mark.filterwarnings("error")  # matplotlib warns of each box that it draws
 @pytest.mark.usefixtures("bundled_fonts_only")
-def test_letters_that_no_font_has_are_spelled_in_pixels_and_kept_in_the_svg(tmp_path):
-    pixels, svg = saved("肺癌", tmp_path)
+def test_letters_that_no_font_has_are_spelled_in_pixels_and_kept_in_the_svg():
+    pixels, svg = saved("肺癌")
     assert svg.count(">肺癌<") == 3
-    assert np.array_equal(pixels, saved("FeiAi", tmp_path)[0])
+    assert np.array_equal(pixels, saved("FeiAi")[0])
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.usefixtures("bundled_fonts_only")
-def test_a_letter_that_another_font_has_is_drawn_in_it(tmp_path):
-    pixels, svg = saved(ONLY_IN_STIX, tmp_path)
+def test_a_letter_that_another_font_has_is_drawn_in_it():
+    pixels, svg = saved(ONLY_IN_STIX)
     assert svg.count("STIXGeneral") == 3
-    assert not np.array_equal(pixels, saved("g", tmp_path)[0])
+    assert not np.array_equal(pixels, saved("g")[0])
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from pancan.core.workers import start_workers
+from pancan.report.drawing import draw_ahead
 from pancan.report.exports import write_outputs
 from pancan.report.settings import ReportSettings
 from pancan.report.staged import Staged
@@ -54,13 +55,13 @@ def test_a_run_that_ends_before_publishing_does_not_pass_the_old_file_off_as_new
 
 
 def test_kept_outputs_equal_fresh_ones_and_only_changed_ones_are_made(small_run, tmp_path):
-    def published(results, name):
+    def published(results, name, early=False):
         run = RunFolder(tmp_path / name)
         (run.store / "staged").mkdir(parents=True, exist_ok=True)
         with start_workers(1) as workers:
-            write_outputs(
-                results, ReportSettings(), staged=Staged(run.store / "staged", run), workers=workers
-            )
+            ahead = draw_ahead(results, workers) if early else None
+            staged = Staged(run.store / "staged", run)
+            write_outputs(results, ReportSettings(), staged=staged, workers=workers, ahead=ahead)
         files = run.publish(run.store / "staged")
         shutil.rmtree(run.store / "staged")
         return files, {name: (run.path / name).stat().st_mtime_ns for name in files}
@@ -70,9 +71,12 @@ def test_kept_outputs_equal_fresh_ones_and_only_changed_ones_are_made(small_run,
     reported, cancer = results.markers.reported, results.markers.scopes.index[1]
     best = reported.query("scope == @cancer and fate == 'candidate'")["gene"].iloc[0]
     results = replace(results, markers=replace(results.markers, reported=reported[reported["gene"] != best]))
-    (checksums, after), (fresh, _) = published(results, "again"), published(results, "fresh")
+    (checksums, after), (fresh, _) = (
+        published(results, "again", early=True),
+        published(results, "fresh", early=True),
+    )
 
     kept = {name for name in after if after[name] == before.get(name)}
-    assert {"figures/cluster-maps.png", "figures/funnel.svg", "tables/cells.tsv.gz"} < kept
+    assert {"figures/cluster-maps.png", "figures/lineage-markers.svg", "tables/cells.tsv.gz"} < kept
     assert not {"cells.h5ad", "figures/upset.png", f"figures/gene-maps-1-{cancer}.svg"} & kept
     assert {name: checksums[name] for name in kept} == {name: fresh[name] for name in kept}

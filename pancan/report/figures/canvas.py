@@ -2,8 +2,7 @@
 
 import warnings
 from base64 import b64encode
-from io import BytesIO
-from pathlib import Path
+from io import BytesIO, StringIO
 from typing import Any, cast
 
 import numpy as np
@@ -23,23 +22,24 @@ from pancan.report.figures.png import as_palette_png, as_png
 _POINTS = 72  # to the inch; an SVG is measured in them
 
 
-def save(figure: Figure, folder: Path, name: str) -> None:
+def as_files(figure: Figure) -> dict[str, bytes]:
+    """By their endings."""
     canvas = figure.canvas
     assert isinstance(canvas, FigureCanvasAgg)
     canvas.draw()
-    (folder / f"{name}.png").write_bytes(as_png(np.asarray(canvas.buffer_rgba()), figure.dpi))
-    _save_svg(figure, folder / f"{name}.svg")
+    return {"png": as_png(np.asarray(canvas.buffer_rgba()), figure.dpi), "svg": _as_svg(figure).encode()}
 
 
-def _save_svg(figure: Figure, path: Path) -> None:
+def _as_svg(figure: Figure) -> str:
     dpi, (width, height) = figure.dpi, figure.get_size_inches()
-    with path.open("w", encoding="utf-8") as file, warnings.catch_warnings():
+    with StringIO() as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # the reader's fonts draw an SVG
         drawing = _SvgRenderer(width * _POINTS, height * _POINTS, file, None, dpi, metadata={"Date": None})
         figure.set_dpi(_POINTS)
         figure.draw(MixedModeRenderer(figure, width, height, dpi, drawing))  # type: ignore[arg-type]
         figure.set_dpi(dpi)
         drawing.finalize()
+        return file.getvalue()
 
 
 class SpellingCanvas(FigureCanvasAgg):

@@ -3,13 +3,12 @@
 import gc
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from pancan.report.colours import MUTED
 from pancan.report.figures import copy_number, heatmaps, maps, overview
-from pancan.report.figures.canvas import save
+from pancan.report.figures.canvas import as_files
 from pancan.report.figures.diagnostics import diagnostics
 from pancan.report.figures.lettering import SMALL, keep_house_font
 from pancan.report.figures.lineages import lineage_dots
@@ -37,11 +36,14 @@ _DRAWINGS: dict[str, Callable[..., Figure]] = {
 }
 
 
-def write_figures(subjects: Mapping[str, Subject], folder: Path, *, simulated: bool) -> None:
+def figure_files(subjects: Mapping[str, Subject], *, simulated: bool) -> dict[str, bytes]:
+    """By file name."""
+    files: dict[str, bytes] = {}
     with house_style(), _collector_paused():
         for name, subject in subjects.items():
-            save(_drawn(subject, simulated), folder, name)
+            files |= {f"{name}.{end}": data for end, data in as_files(_drawn(subject, simulated)).items()}
             gc.collect(0)
+    return files
 
 
 def draw_figure(subject: Subject, *, simulated: bool = False) -> Figure:

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from pancan.report.colours import MUTED
-from pancan.report.content import Content
+from pancan.report.content import Content, cluster_colours, cluster_labels
 from pancan.report.copy_number import FEWEST_CELLS, copy_number_map
 from pancan.report.subjects.maps import mapped_cells
 from pancan.report.subjects.subject import Subject
 from pancan.report.tissue import Tissue
 from pancan.report.wording import MAX_CLUSTERS
+from pancan.runs.annotated import AnnotatedCells
 
 MAX_SECTIONS = 6
 _MAX_DATASETS, _QUANTILES, _ENTROPY_BINS = 40, [0.05, 0.25, 0.5, 0.75, 0.95], 40
@@ -18,18 +19,20 @@ _MAX_DATASETS, _QUANTILES, _ENTROPY_BINS = 40, [0.05, 0.25, 0.5, 0.75, 0.95], 40
 def cell_subjects(content: Content) -> dict[str, Subject]:
     origin = "cancer" if len(content.cancers) > 1 else "patient"
     mapped = mapped_cells(content, ["cluster", origin, "lineage", "malignant"])
-    subjects = {
-        "quality": _quality(content),
-        "cluster-maps": Subject("cluster maps", mapped=mapped),
-        "clustering-diagnostics": _diagnostics(content),
-    }
-    if len(content.results.profiles.clusters.lineage_markers):
-        subjects["lineage-markers"] = _lineage_markers(content)
-    dosage = copy_number_map(content.results.annotation.copy_number)
-    if (dosage.groups["cells"] >= FEWEST_CELLS).any():
-        subjects["copy-number"] = Subject("copy number", data=dosage)
+    subjects = {"quality": _quality(content), "cluster-maps": Subject("cluster maps", mapped=mapped)}
     if content.tissue:
         subjects["tissue"] = _tissue(content, content.tissue)
+    return subjects | check_subjects(content.results)
+
+
+def check_subjects(cells: AnnotatedCells) -> dict[str, Subject]:
+    """The checks on the clusters and the calls, which do not depend on any candidate."""
+    subjects = {"clustering-diagnostics": _diagnostics(cells)}
+    if len(cells.profiles.clusters.lineage_markers):
+        subjects["lineage-markers"] = _lineage_markers(cells)
+    dosage = copy_number_map(cells.annotation.copy_number)
+    if (dosage.groups["cells"] >= FEWEST_CELLS).any():
+        subjects["copy-number"] = Subject("copy number", data=dosage)
     return subjects
 
 
@@ -50,10 +53,10 @@ def _quality(content: Content) -> Subject:
     return Subject("quality", quantiles=quantiles, colours=colours)
 
 
-def _diagnostics(content: Content) -> Subject:
-    clustering = content.results.clustering
+def _diagnostics(cells: AnnotatedCells) -> Subject:
+    clustering = cells.clustering
     entropy = clustering.cells["entropy"]
-    has_batches = content.results.cohort.cells["batch"].nunique() > 1
+    has_batches = cells.cohort.cells["batch"].nunique() > 1
     return Subject(
         "diagnostics",
         history=clustering.history,
@@ -61,18 +64,18 @@ def _diagnostics(content: Content) -> Subject:
         grid_points=clustering.grid_points,
         entropy=np.histogram(entropy, _ENTROPY_BINS) if entropy.max() > 0 else None,
         clusters=clustering.clusters.head(MAX_CLUSTERS)[["cells", *["batch_mixing"] * has_batches]],
-        colours=content.colours["cluster"],
+        colours=cluster_colours(cells),
     )
 
 
-def _lineage_markers(content: Content) -> Subject:
+def _lineage_markers(cells: AnnotatedCells) -> Subject:
     """Clusters stand in the order of their lineages' columns."""
-    guide = content.results.profiles.clusters
+    guide, labels = cells.profiles.clusters, cluster_labels(cells)
     names = guide.names[guide.names["parent"] == ""].head(MAX_CLUSTERS)
     column_of_lineage = pd.Index(guide.lineage_markers["lineage"].unique()).get_indexer(names["lineage"])
     clusters = names.index[np.argsort(column_of_lineage, kind="stable")]
     dots = guide.lineage_markers[guide.lineage_markers["cluster"].isin(clusters)]
-    return Subject("lineages", dots=dots, names={each: content.cluster_labels[each] for each in clusters})
+    return Subject("lineages", dots=dots, names={each: labels[each] for each in clusters})
 
 
 def _tissue(content: Content, tissue: Tissue) -> Subject:
