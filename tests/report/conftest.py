@@ -1,8 +1,9 @@
 import shutil
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import replace
 
 import pandas as pd
 import pytest
+from renaming import renamed
 
 from pancan.core.workers import start_workers
 from pancan.report.settings import ReportSettings
@@ -30,25 +31,6 @@ def report_of(tmp_path_factory):
         return folder
 
     return write
-
-
-def renamed(value, names):
-    """A copy of a saved record in which every occurrence of these names is replaced."""
-    if is_dataclass(value):
-        return replace(
-            value, **{field.name: renamed(getattr(value, field.name), names) for field in fields(value)}
-        )
-    if isinstance(value, list):
-        return [names.get(item, item) for item in value]
-    if not isinstance(value, pd.DataFrame):
-        return value
-    table = value.rename(index=names)
-    for name, column in value.items():
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            table[name] = column.array.rename_categories(names)
-        elif column.dtype.kind == "O" and column.isin(names).any():
-            table[name] = column.replace(names).array
-    return table
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from PIL import Image
-from report.conftest import renamed
+from renaming import renamed
 
 from pancan.cohort.result import PAN_CANCER
 from pancan.cohort.sections import image_table
