@@ -1,5 +1,6 @@
 """Finds the matrices in a folder, and the files that belong to each."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from pancan.core.files import open_bytes, require_file
 from pancan.errors import InputError
 from pancan.readers.archives import is_archive
 from pancan.readers.names import MARKET_NAME, TEXT_NAME, listing, market_lists, plain_name, some_of
-from pancan.readers.outputs import main_matrices
+from pancan.readers.outputs import choice_notes, main_matrices
 from pancan.readers.r.exports import OTHER_LOADERS, R_NAME, R_START, export_advice
 from pancan.readers.spatial.finding import section_files
 from pancan.reference.identity import are_genes
@@ -42,7 +43,9 @@ class Found:
     def files(self) -> list[Path]:
         """All that is read. For Matrix Market: the matrix, its features and its cells."""
         if self.format is Format.ZARR:
-            return sorted(path for path in self.path.rglob("*") if path.is_file())
+            tree = os.walk(self.path, followlinks=True)  # as zarr does
+            paths = (Path(folder, name) for folder, _, names in tree for name in names)
+            return sorted(filter(Path.is_file, paths))
         if self.format is not Format.MARKET:
             return [self.path]
         return [self.path, *market_lists(self.path)]
@@ -50,6 +53,11 @@ class Found:
     def side_files(self) -> list[Path]:
         """The positions and pictures that are read with it."""
         return list(section_files(self.path).values()) if self.format in (Format.HDF5, Format.MARKET) else []
+
+    def notes(self, asked: Path, member: str | None) -> list[str]:
+        """On pancan's choice of it, where `asked` and `member` left one."""
+        was_chosen = self.path != asked and member is None
+        return choice_notes("/".join(self.path.parts[-3:]), self.is_corrected) if was_chosen else []
 
 
 def find_matrix(path: Path, member: str | None = None) -> Found:

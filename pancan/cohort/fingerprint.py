@@ -25,13 +25,14 @@ def fingerprint(manifest: Manifest, workers: Workers, checksums: Checksums | Non
     except InputError:
         _raise_all_cheap_problems(manifest, workers)
         raise
-    checksums.take({name: [*matrix, *metadata] for name, (matrix, metadata) in files.items()}, workers)
+    checksums.take({name: [*own.matrix, *own.metadata] for name, own in files.items()}, workers)
     described = []
     for entry in entries:
-        matrix, metadata = ([checksums.taken(file) for file in group] for group in files[entry.name])
+        own = files[entry.name]
+        matrix, metadata = (list(map(checksums.taken, group)) for group in (own.matrix, own.metadata))
         with blaming(entry.name):
             matrix = matrix or [object_checksum(manifest.objects[entry.name])]
-        described.append(_describe(entry, matrix, metadata))
+        described.append(_describe(entry, matrix, metadata) | {"names_sha256": own.names_checksum})
     return {"title": manifest.title, "datasets": described}
 
 

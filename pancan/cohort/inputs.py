@@ -1,6 +1,8 @@
 """The files behind a manifest, and their checksums."""
 
 import hashlib
+import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,15 @@ from pancan.errors import InputError
 
 if TYPE_CHECKING:
     from anndata import AnnData
+
+
+@dataclass(frozen=True)
+class InputFiles:
+    """All that is read of one dataset."""
+
+    matrix: list[Path]
+    metadata: list[Path]  # annotations, positions and pictures
+    names_checksum: str  # names tell layers apart, decide how a file is read, and show in notes
 
 
 def downloaded(entry: Dataset, checksums: Checksums | None = None) -> Dataset:
@@ -33,21 +44,21 @@ def downloaded(entry: Dataset, checksums: Checksums | None = None) -> Dataset:
     )
 
 
-def input_files(entry: Dataset) -> tuple[list[Path], list[Path]]:
-    """Those of its matrix, and those of its annotations, positions and pictures.
-
-    A table within an archive is covered by the archive's checksum.
-    """
-    matrix, positions = [], []
+def input_files(entry: Dataset) -> InputFiles:
+    """A table within an archive is covered by the archive's checksum."""
+    tables = [entry.metadata] if entry.metadata else []
+    matrix, positions, names = [], [], [table.name for table in tables]
     if entry.path:
         with blaming(entry.path):
             found = find_matrix(entry.path, entry.member)
             matrix, positions = found.files(), found.side_files()
+        if entry.metadata_member and (beside := found.path.with_name(entry.metadata_member)).is_file():
+            tables.append(beside)
+        names += [Path(os.path.relpath(file, entry.path)).as_posix() for file in (*matrix, *positions)]
+        names += found.notes(entry.path, entry.member)
     if entry.metadata:
         require_file(entry.metadata)
-        return matrix, [entry.metadata, *positions]
-    beside = [file.with_name(entry.metadata_member) for file in matrix[:1] if entry.metadata_member]
-    return matrix, [*filter(Path.is_file, beside), *positions]
+    return InputFiles(matrix, [*tables, *positions], hashlib.sha256(ascii(names).encode()).hexdigest())
 
 
 def checked_checksum(entry: Dataset, checksums: list[str]) -> str:
@@ -77,5 +88,7 @@ def object_checksum(adata: "AnnData") -> str:
 
 
 def _table_bytes(table: pd.DataFrame) -> bytes:
+    """The types count, since pandas hashes True like 1."""
     hashable = table.astype(dict.fromkeys(table.columns[table.dtypes == np.dtype(object)], str))
-    return str(list(table)).encode() + pd.util.hash_pandas_object(hashable).to_numpy().tobytes()
+    header = ascii([table.index.name, *table.dtypes.items()]).encode()
+    return header + pd.util.hash_pandas_object(hashable).to_numpy().tobytes()

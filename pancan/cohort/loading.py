@@ -24,7 +24,6 @@ from pancan.readers.limits import MAX_ARCHIVE_EXPANSION, check_expansion
 from pancan.readers.loom import read_loom
 from pancan.readers.market import read_market
 from pancan.readers.names import market_lists
-from pancan.readers.outputs import choice_notes
 from pancan.readers.source import MAIN, Matrix, Source, usable_features
 from pancan.readers.spatial.annotated import stored_sections
 from pancan.readers.spatial.folders import with_section
@@ -42,9 +41,7 @@ def open_source(path: Path, scratch: Path, *, member: str | None = None, genome:
     with blaming(path):
         found = locate(path, scratch, member)
         source = _open(found, scratch, member, genome)
-    was_chosen = found.path != path and member is None
-    notes = choice_notes("/".join(found.path.parts[-3:]), found.is_corrected) if was_chosen else []
-    return replace(source, notes=[*notes, *source.notes])
+    return replace(source, notes=[*found.notes(path, member), *source.notes])
 
 
 def locate(path: Path, scratch: Path, member: str | None = None) -> Found:

@@ -85,7 +85,8 @@ def _side_by_side(datasets: list[StoredDataset], fingerprint: dict[str, Any], fo
     """The cells that pass QC, under the labels given. A dataset's `source` is its place among `datasets`."""
     described = pd.DataFrame(fingerprint["datasets"]).set_index("name")
     entries = [dataset.entry for dataset in datasets]
-    cells = settle_names(load_cells(datasets), entries, described["sha256"].tolist())
+    checksums = [" ".join([each["sha256"], *each["metadata_sha256"]]) for each in fingerprint["datasets"]]
+    cells = settle_names(load_cells(datasets), entries, checksums)
     table = pd.DataFrame([dataset.figures for dataset in datasets], described.index)
     table = table.assign(path=described["file"], sha256=described["sha256"], source=range(len(datasets)))
     return Cohort(

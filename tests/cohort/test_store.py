@@ -90,6 +90,73 @@ def test_a_note_follows_a_renamed_table(kit, entries, runs, tmp_path):
     assert "no row in new.csv" in cohort.datasets.at["a", "notes"]
 
 
+def test_where_a_table_lies_decides_no_study(kit, runs):
+    adata = kit.counts()
+    table = pd.DataFrame({"donor": "P1", "part": ["tumour", "normal"] * 15}, adata.obs_names.rename("cell"))
+    table.to_csv(first := kit.folder() / "cells.csv")
+    shared = {"path": kit.write(adata, "csr.h5ad"), "patient_column": "donor", "keep_column": "part"}
+    tumour, normal = (shared | {"tissue": part, "keep_values": part} for part in ("tumour", "normal"))
+    together, _ = runs.again(tumour | {"metadata": first}, normal | {"metadata": first})
+    apart = tumour | {"metadata": first}, normal | {"metadata": shutil.copy(first, kit.folder())}
+    assert together.cells["study"].nunique() == 1
+    assert_like_a_fresh_one(kit, together, *apart)
+
+
+def test_a_renamed_layer_of_a_zarr_store_is_noticed(kit, runs):
+    adata = kit.counts()
+    adata.layers["counts"] = 2 * adata.X
+    entry = {"path": kit.write(adata, "store.zarr")}
+    (entry["path"] / ".zmetadata").unlink(missing_ok=True)  # most writers leave this list of names out
+    assert runs.again(entry)[0].datasets["layer"].item() == "counts"
+    (entry["path"] / "layers/counts").rename(entry["path"] / "layers/doubled")
+    assert runs.again(entry)[0].datasets["layer"].item() == "X"
+
+
+def test_a_note_follows_a_renamed_matrix_within_a_folder(kit, runs):
+    entry = {"path": kit.folder()}
+    matrix = kit.write(kit.counts(), "tenx.h5").rename(entry["path"] / "filtered_feature_bc_matrix.h5")
+    runs.again(entry)
+    matrix.rename(matrix.with_name("GeneFull_matrix.h5"))
+    assert "`member` chooses another" in runs.again(entry)[0].datasets["notes"].item()
+
+
+def test_a_note_follows_a_renamed_folder_above_the_dataset(kit, runs):
+    def notes(folder):
+        return runs.again({"path": folder / "filtered"})[0].datasets["notes"].item()
+
+    folder = kit.triplet(kit.counts(), kit.folder() / "GeneFull/filtered").parent
+    assert "introns" in notes(folder)
+    assert "introns" not in notes(folder.rename(folder.with_name("Gene")))
+
+
+def test_a_change_behind_a_link_in_a_zarr_store_is_noticed(kit, runs):
+    entry, elsewhere = {"path": kit.write(adata := kit.counts(), "store.zarr")}, kit.folder() / "X"
+    (entry["path"] / "X").symlink_to((entry["path"] / "X").rename(elsewhere))
+    runs.again(entry)
+    adata.X *= 2
+    shutil.copytree(kit.write(adata, "store.zarr") / "X", elsewhere, dirs_exist_ok=True)
+    assert_like_a_fresh_one(kit, runs.again(entry)[0], entry)
+
+
+@pytest.mark.parametrize(("matrix", "has_other_table"), [("store.zarr", False), ("csr.h5ad", True)])
+def test_a_changed_table_beside_the_matrix_is_noticed(kit, runs, matrix, has_other_table):
+    path = kit.write(adata := kit.counts(), matrix)
+    entry = {"path": path, "metadata_member": "cells.csv", "patient_column": "donor"}
+    if has_other_table:
+        entry["metadata"] = kit.folder() / "other.csv"
+        entry["metadata"].write_text("cell,donor\n")
+    for donor in ("P1", "P2"):
+        pd.DataFrame({"donor": donor}, adata.obs_names.rename("cell")).to_csv(path.with_name("cells.csv"))
+        assert set(runs.again(entry)[0].cells["patient"]) == {donor}
+
+
+def test_a_column_in_memory_that_changes_its_type_is_noticed(kit, runs):
+    adata = kit.counts()
+    for kind, labels in ((int, {"0", "1"}), (bool, {"False", "True"})):
+        adata.obs["type"] = (np.arange(adata.n_obs) % 2).astype(kind)
+        assert set(runs.again({"data": adata, "cell_type_column": "type"})[0].cells["cell_type"]) == labels
+
+
 def test_a_copy_counts_once_its_original_is_gone(kit, entries, runs):
     copy = {"name": "copy", "path": shutil.copy(entries["a"]["path"], kit.folder())}
     assert list(runs.again(entries["a"], copy)[0].datasets.index) == ["a"]

@@ -20,7 +20,7 @@ _SAMPLE = ["dataset", "study", "cancer", "patient", "batch", "platform"]
 def settle_names(cells: pd.DataFrame, entries: Sequence[Dataset], checksums: Sequence[str]) -> pd.DataFrame:
     """`cells` with a study for each, `organ` added, and the other labels made consistent.
 
-    checksums: of each entry's matrix.
+    checksums: of each entry's matrix and annotations.
     """
     groups = cells.groupby(_SAMPLE, observed=True, sort=False, dropna=False).ngroup().to_numpy()
     samples = (
@@ -62,7 +62,7 @@ def _namer(entry: Dataset, checksum: str) -> str | None:
     if entry.patient:
         return "manifest"
     if entry.patient_column and not names_studies(entry.keep_column):
-        return f"{checksum} {entry.member} {entry.metadata} {entry.patient_column}"
+        return f"{checksum} {entry.member} {entry.patient_column}"
     return None
 
 
