@@ -11,6 +11,7 @@ from pathlib import Path
 import h5py
 
 from pancan.core.files import open_bytes, require_file
+from pancan.core.folders import LEDGER, STORE
 from pancan.errors import InputError
 from pancan.readers.archives import is_archive
 from pancan.readers.names import MARKET_NAME, TEXT_NAME, listing, market_lists, plain_name, some_of
@@ -186,4 +187,6 @@ def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 
 def _holds_results(folder: Path) -> bool:
-    return (folder / "run.json").exists() or (folder / "diffexp").exists()
+    """A run that is under way, or was killed, has no run.json."""
+    signs = ("run.json", f"{STORE}/{LEDGER}", "diffexp")
+    return folder.name == STORE or any((folder / sign).exists() for sign in signs)

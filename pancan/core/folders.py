@@ -13,7 +13,7 @@ from pancan.core.files import file_digest
 from pancan.core.replacing import require_replaceable
 from pancan.errors import InputError
 
-STORE = "pancan-store"
+STORE, LEDGER = "pancan-store", "published.json"
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class OutputFolder:
 
     def _ledger(self) -> dict[str, list[str]]:
         """The checksums of the files that pancan published here."""
-        file = self.store / "published.json"
+        file = self.store / LEDGER
         try:
             return json.loads(file.read_bytes()) if file.exists() else {}
         except ValueError:
@@ -98,5 +98,5 @@ class OutputFolder:
             ) from None
 
     def _write_ledger(self, ledger: dict[str, list[str]]) -> None:
-        with atomic_path(self.store / "published.json") as partial:
+        with atomic_path(self.store / LEDGER) as partial:
             partial.write_text(json.dumps(ledger, indent=1), encoding="utf-8")

@@ -165,3 +165,13 @@ def test_a_member_is_found_without_opening_the_other_samples(tmp_path, monkeypat
     for number in range(12):
         (tmp_path / f"P{number}_counts.csv").write_text("a")
     assert [find_matrix(tmp_path, "P1").path.name] == opened == ["P1_counts.csv"]
+
+
+@pytest.mark.parametrize(
+    "left", [["pancan-store/partial-1/x.h5ad"], ["pancan-store/published.json", "cells.h5ad"]]
+)
+def test_what_a_killed_run_left_in_a_datasets_folder_is_no_input(tmp_path, left):
+    for name in ["sample.h5ad", *(f"run/{name}" for name in left)]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    assert find_matrix(tmp_path).path.name == "sample.h5ad"
