@@ -1,5 +1,6 @@
 """The versions of the libraries that a result was computed with."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -39,6 +40,8 @@ def library_versions(imports: Iterable[str]) -> list[tuple[str, str]]:
         if found := _installed(name):
             versions[name], required = found
             waiting |= required - _ONLY_IF_IMPORTED - seen
+    if {"keras", "jax"} <= versions.keys() and os.environ.get("KERAS_BACKEND") == "jax":
+        versions["keras"] += " on jax"  # which gives other clusters than TensorFlow
     return sorted(versions.items())
 
 

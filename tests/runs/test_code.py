@@ -44,7 +44,7 @@ def repeated_after(monkeypatch):
     forget()
 
 
-@pytest.mark.parametrize("name", ["report/colours.py", "report.html.j2", "jinja2", "matplotlib"])
+@pytest.mark.parametrize("name", ["report/colours.py", "report.html.j2", "NOTICE.md", "jinja2", "matplotlib"])
 def test_the_look_of_the_report_repeats_no_stage(repeated_after, name):
     assert repeated_after(name) == set()
 
@@ -73,6 +73,15 @@ def test_the_work_on_genes_never_retrains(repeated_after, name):
     repeated = repeated_after(name)
     assert repeated
     assert not repeated & {"read", "cluster", "annotate"}
+
+
+def test_training_on_jax_is_not_taken_for_training_on_tensorflow(monkeypatch):
+    monkeypatch.setattr(libraries, "_installed", lambda _: ("1", set()))
+    versions = []
+    for backend in ("tensorflow", "jax"):
+        monkeypatch.setenv("KERAS_BACKEND", backend)
+        versions.append(libraries.library_versions(["keras"]))
+    assert versions[0] != versions[1]
 
 
 @pytest.mark.parametrize("name", STAGES)
