@@ -30,6 +30,7 @@ from pancan.reference.versions import reference_versions
 from pancan.report.drawing import Drawing, draw_ahead, prepare_drawing
 from pancan.report.files import OUTPUT_FILES
 from pancan.report.methods import dataset_notes
+from pancan.report.own_genes import own_genes
 from pancan.report.staged import Staged
 from pancan.runs import stages
 from pancan.runs.ahead import load_ahead
@@ -77,9 +78,7 @@ def run(manifest: Manifest, out: Path, settings: Settings, *, scheduler: str | N
             cache = StageCache(folder.store)
             cells = plan_cell_stages(manifest, inputs, store, settings, cache, workers)
             genes = _plan_gene_stages(cells, lists, settings, cache, workers)
-            asked = _plan_answers(
-                cells, Described(manifest.clinical, clinical), lists, settings, cache, workers
-            )
+            asked = _plan_answers(cells, manifest.clinical, lists, settings, cache, workers)
 
             if not cells.clustering.is_saved:
                 load_ahead(workers)
@@ -146,7 +145,7 @@ def _plan_gene_stages(
 
 def _plan_answers(
     cells: CellStages,
-    clinical: Described,
+    clinical: Path | None,
     lists: GeneLists,
     settings: Settings,
     cache: StageCache,
@@ -196,6 +195,7 @@ def _publish(
     """Outputs that are still right stay, and only run.json is written."""
     with cache.scratch() as staged:
         if created := current_since(folder, results.provenance):
+            own_genes(settings.report, results)  # for its notes
             cache.note_reuse("report")
             results = replace(results, provenance=results.provenance | {"created": created})
             folder.publish_run(staged, results.provenance)

@@ -91,6 +91,13 @@ def test_outputs_of_other_code_are_written_again(small_manifest, out, monkeypatc
     assert repeated(out) == set()
 
 
+def test_a_kept_report_still_warns_of_an_unmeasured_gene(small_manifest, out, capsys):
+    for _ in range(2):
+        pancan.run(small_manifest, out, {"report": {"genes": ["OR4F5"]}})
+        assert "no dataset measured OR4F5" in (said := capsys.readouterr().err)
+    assert re.search("report +reused", said)
+
+
 def test_one_more_question_leaves_the_other_as_it_is(small_manifest, out, capsys):
     questions = [{"name": name, "population": name} for name in ("myeloid", "T/NK")]
     pancan.run(small_manifest, out, {"questions": questions[1:]})

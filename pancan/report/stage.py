@@ -2,15 +2,12 @@
 
 from functools import partial
 
-from pancan.core.progress import console
-from pancan.core.wording import in_words
 from pancan.core.workers import Workers
-from pancan.reference.renamed import find_saved_gene
-from pancan.reference.spelling import namesakes
 from pancan.report.content import gather_content
 from pancan.report.drawing import DRAWING_CODE, Drawing, start_drawing
 from pancan.report.files import FIGURES, WORKBOOK_FILE
 from pancan.report.outside_tables import write_outside_tables
+from pancan.report.own_genes import own_genes
 from pancan.report.page import render_body, render_page
 from pancan.report.page_data import page_blocks
 from pancan.report.settings import ReportSettings
@@ -33,9 +30,7 @@ def write_report(
     ahead: Drawing | None = None,
 ) -> None:
     """`ahead` is what `draw_ahead` began for these results."""
-    content = gather_content(results, _own_genes(settings, results), workers)
-    if content.unmeasured:
-        console.print(f"Warning: no dataset measured {', '.join(content.unmeasured)}; the report says so.")
+    content = gather_content(results, own_genes(settings, results), workers)
     subjects, simulated = subjects_of(content), results.provenance["simulated"]
     drawn = ahead.result() if ahead else {}
     to_draw = {
@@ -58,14 +53,6 @@ def write_report(
             path.write_bytes(data)
     page = render_page(content, body, blocks, staged.folder / FIGURES, staged.folder / WORKBOOK_FILE)
     (staged.folder / REPORT_FILE).write_text(page, encoding="utf-8")
-
-
-def _own_genes(settings: ReportSettings, results: Results) -> list[str]:
-    genes = {query: find_saved_gene(query, results.profiles.genes) for query in settings.genes}
-    for query, gene in genes.items():
-        if others := namesakes(query, gene):
-            console.print(f"Note: '{query}' is taken as {gene}. It is also a name of {in_words(others)}.")
-    return list(dict.fromkeys(genes.values()))
 
 
 def _changed(subjects: dict[str, Subject], simulated: bool, staged: Staged) -> dict[str, Subject]:

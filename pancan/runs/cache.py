@@ -13,6 +13,7 @@ from uuid import uuid4
 from pancan.core.allocator import release_freed_memory
 from pancan.core.inventory import is_whole, write_inventory
 from pancan.core.progress import console
+from pancan.errors import InputError
 from pancan.runs.code import code_digest, function_digest
 from pancan.runs.format import stage_format
 from pancan.runs.keys import Described, key_of
@@ -76,13 +77,16 @@ class StageCache:
         kind, name = signature.return_annotation, stage_name(signature.return_annotation)
         described = [each.folder.name if isinstance(each, Stage) else each for each in arguments]
         saving = stage_format(name), code_digest("pancan.runs.records")
-        folder = self.root / f"{name}-{key_of(described, function_digest(make), saving)}"
+        given = key_of(described)
+        folder = self.root / f"{name}-{key_of(given, function_digest(make), saving)}"
 
         def build() -> None:
             values = [_value_of(each) for each in arguments]
             with self.timed(part or name), self.scratch() as partial:
                 place = {"folder": partial} if "folder" in signature.parameters else {}
                 save_record(make(*values, **place), partial)
+                if key_of(described) != given:  # or the new content's result would pass for the old one's
+                    raise InputError("A clinical table or gene-set file changed during the run. Run again.")
                 write_inventory(partial)
                 shutil.rmtree(folder, ignore_errors=True)
                 partial.rename(folder)

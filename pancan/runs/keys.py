@@ -3,10 +3,12 @@
 import hashlib
 import json
 from dataclasses import dataclass, is_dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from pancan.core.files import file_digest
 from pancan.core.options import Options, file_checksums
 from pancan.core.workers import Workers
 
@@ -30,6 +32,8 @@ def _as_json(value: Any) -> Any:
         return None  # no result depends on who computes it
     if isinstance(value, Options):
         return [value.model_dump(mode="json"), file_checksums(value)]
+    if isinstance(value, Path):
+        return [value.name, file_digest(value)]
     if isinstance(value, pd.DataFrame):
         return value.to_csv()
     if is_dataclass(value):

@@ -1,5 +1,4 @@
 from dataclasses import fields
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,6 +6,7 @@ import pytest
 from pancan.annotate.result import Annotation
 from pancan.enrich.result import RankedEnrichment
 from pancan.enrich.settings import EnrichSettings
+from pancan.errors import InputError
 from pancan.runs.cache import StageCache
 from pancan.runs.keys import Described, key_of
 
@@ -67,7 +67,21 @@ def test_settings_are_keyed_by_the_content_of_their_files(tmp_path):
     assert len(keys) == 2
 
 
-@pytest.mark.parametrize("argument", [Path("clinical.csv"), pd.Series([1]), object()])
+@pytest.mark.parametrize("argument_for", [lambda file: file, lambda file: EnrichSettings(gmt=file)])
+def test_a_file_that_changes_before_its_stage_is_not_filed_under_its_old_content(tmp_path, argument_for):
+    def read(_) -> RankedEnrichment:
+        return described(None, file.read_text())
+
+    (file := tmp_path / "table").write_text("old")
+    planned = StageCache(tmp_path).add(read, argument_for(file))
+    file.write_text("new")
+    with pytest.raises(InputError, match="changed during the run"):
+        planned.result()
+    file.write_text("old")
+    assert StageCache(tmp_path).add(read, argument_for(file)).result().description == "old"
+
+
+@pytest.mark.parametrize("argument", [pd.Series([1]), object()])
 def test_an_argument_whose_content_the_key_would_miss_is_refused(argument):
     with pytest.raises(TypeError, match="No key"):
         key_of(argument)
