@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pancan.core.arrays import write_joined
 from pancan.core.atomic import atomic_path
 
 if TYPE_CHECKING:
@@ -69,14 +70,6 @@ class PackedCells:
 
 def write_shard(pieces: Sequence[PackedCells], path: Path) -> None:
     with atomic_path(path) as partial, partial.open("wb") as file:
-        np.save(file, np.concatenate([[0], *(piece.sizes for piece in pieces)]).cumsum(dtype=np.int32))
-        _save_joined(file, [piece.genes for piece in pieces])
-        _save_joined(file, [piece.values for piece in pieces])
-
-
-def _save_joined(file: BinaryIO, arrays: list[np.ndarray]) -> None:
-    """As `np.save` would save them joined, but without that copy."""
-    dtype = np.result_type(*{array.dtype for array in arrays})
-    header = {"descr": dtype.str, "fortran_order": False, "shape": (sum(map(len, arrays)),)}
-    np.lib.format.write_array_header_1_0(file, header)
-    file.writelines(array.astype(dtype, copy=False).data for array in arrays)
+        write_joined(file, [np.concatenate([[0], *(piece.sizes for piece in pieces)]).cumsum(dtype=np.int32)])
+        write_joined(file, [piece.genes for piece in pieces])
+        write_joined(file, [piece.values for piece in pieces])

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_type_hints
 import numpy as np
 import pandas as pd
 
+from pancan.core.arrays import save_array
 from pancan.runs.format import Entry, columns_of, stage_format
 
 Record = TypeVar("Record")
@@ -26,7 +27,7 @@ def save_record(record: Any, folder: Path, entries: dict[str, Entry] | None = No
             repeating = [str(name) for name, kind in value.dtypes.items() if kind.kind != "f"]
             value.to_parquet(path, use_dictionary=repeating, write_statistics=False)
         elif path.suffix == ".npy":
-            np.save(path, value, allow_pickle=False)
+            save_array(path, value)
         elif path.suffix == ".json":
             path.write_text(json.dumps(value), encoding="utf-8")
         else:

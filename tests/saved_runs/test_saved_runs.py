@@ -113,4 +113,4 @@ def test_the_table_of_rules_gives_the_released_tiers_from_the_released_figures(f
 
 def test_a_run_holds_nothing_that_runs_code_when_loaded(small_run):
     endings = {path.suffix for path in (small_run / "pancan-store").rglob("*") if path.is_file()}
-    assert endings <= {"", ".json", ".parquet", ".npy", ".npz", ".shard"}
+    assert endings <= {"", ".json", ".parquet", ".arrow", ".npy", ".npz", ".shard"}

@@ -16,6 +16,7 @@ from pancan.cohort.entry import Dataset
 from pancan.cohort.labels import as_labels
 from pancan.cohort.sections import image_table
 from pancan.cohort.survey import Survey
+from pancan.core.arrays import save_array
 from pancan.core.inventory import write_inventory
 from pancan.readers.spatial.images import TissueImage
 
@@ -43,7 +44,7 @@ def save_dataset(survey: Survey, cells: pa.Table, figures: dict[str, Any], folde
     """Beside the shards in `folder`. The inventory comes last, and marks the dataset as whole."""
     feather.write_feather(cells, folder / _CELLS)
     shutil.move(survey.annotation_file, folder / _ANNOTATIONS)
-    np.save(folder / _MEASURED, survey.measured)
+    save_array(folder / _MEASURED, survey.measured)
     if survey.images:
         image_table(survey.images).to_parquet(folder / _IMAGES)
     facts = {
