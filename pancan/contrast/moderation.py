@@ -29,7 +29,7 @@ def fit_prior(variance: np.ndarray, df: np.ndarray, level: np.ndarray) -> tuple[
     """The variance expected at each gene's level, and its degrees of freedom, by moments of the logs."""
     distinct, position = np.unique(df / 2, return_inverse=True)
     log_bias = (special.digamma(distinct) - np.log(distinct))[position]
-    log_noise = special.polygamma(1, distinct)[position]
+    log_noise = _trigamma(distinct)[position]
     logs = np.log(variance.clip(min=SMALLEST_SHARE * np.median(variance))) - log_bias
 
     basis = _natural_spline(level)
@@ -42,8 +42,12 @@ def fit_prior(variance: np.ndarray, df: np.ndarray, level: np.ndarray) -> tuple[
         return np.exp(trend), MOST_PRIOR_DF
     from scipy.optimize import brentq  # slow to import, and most commands fit nothing
 
-    half_df = brentq(lambda half: special.polygamma(1, half) - true_spread, 1e-6, MOST_PRIOR_DF)
+    half_df = brentq(lambda half: _trigamma(half) - true_spread, 1e-6, MOST_PRIOR_DF)
     return np.exp(trend + special.digamma(half_df) - np.log(half_df)), 2 * half_df
+
+
+def _trigamma(values: np.ndarray | float) -> np.ndarray:
+    return special.zeta(2, values)  # what `polygamma(1, values)` comes to, without its cost for each call
 
 
 def _natural_spline(level: np.ndarray) -> np.ndarray:

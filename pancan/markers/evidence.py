@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from threading import Semaphore
 
 import numpy as np
 import pandas as pd
@@ -27,9 +26,7 @@ from pancan.markers.sources import gene_sources
 from pancan.markers.stability import trials_table
 from pancan.markers.tables import SAVED_FIGURES, claims_table, contrasts_table, joined
 from pancan.markers.trials import CancerTrials, cancer_trials, list_omissions, pan_cancer_trials
-from pancan.markers.weighing import Weighed, Weigher
-
-_CANCERS_AT_ONCE = 3  # each is set against all other patients, which takes 2 MB for each of them
+from pancan.markers.weighing import Weighed, Weigher, for_each_scope
 
 
 def weigh_evidence(
@@ -52,21 +49,19 @@ def weigh_evidence(
     )
     weigher = Weigher(sources, find_sources, settings, seed)
     omissions, tried = list_omissions(groups), _well_expressed(profiles)
-    turn = Semaphore(_CANCERS_AT_ONCE)
 
     def weigh(cancer: Cancer) -> tuple[Weighed, CancerTrials]:
-        with turn:
-            each = weigher.weigh(cancer, default_comparisons(cancer, cancers))
-            claims = each.claims.iloc[tried]
-            own = cancer_trials(
-                each.contrasts, each.cases, claims, omissions, resamples=settings.resamples, seed=seed
-            )
+        each = weigher.weigh(cancer, default_comparisons(cancer, cancers))
+        claims = each.claims.iloc[tried]
+        own = cancer_trials(
+            each.contrasts, each.cases, claims, omissions, resamples=settings.resamples, seed=seed
+        )
         # All that twenty cancers were weighed with would fill the memory.
         tables = {name: table[SAVED_FIGURES] for name, table in each.tables.items()}
         return replace(each, contrasts={}, tables=tables), own
 
     weighed, trials = {}, {}
-    for cancer, outcome in zip(cancers, workers.in_threads(weigh, cancers), strict=True):
+    for cancer, outcome in zip(cancers, for_each_scope(weigh, cancers, workers), strict=True):
         weighed[cancer.name], trials[cancer.name] = outcome
     if len(cancers) > 1:
         trials[PAN_CANCER] = pan_cancer_trials(list(trials.values()), omissions)

@@ -1,8 +1,9 @@
 """One cancer from end to end: its comparisons, then its score and claims."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from threading import Semaphore
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from pancan.contrast.comparison import COHORT, Comparison, pseudobulks
 from pancan.contrast.engine import Contrast, carry_out, describe_design, figures
 from pancan.contrast.profile import Profile, patient_weights
 from pancan.core.grouping import mean_rows
+from pancan.core.workers import Workers
 from pancan.markers.cancers import CASE, OTHER, Cancer
 from pancan.markers.claims import cancer_claims
 from pancan.markers.limits import design_note
@@ -19,6 +21,11 @@ from pancan.markers.score import cancer_scores
 from pancan.markers.settings import MarkerSettings
 from pancan.markers.tiers import comparison_grades
 from pancan.markers.trials import changes_of
+
+Scope = TypeVar("Scope")
+Outcome = TypeVar("Outcome")
+
+_SCOPES_AT_ONCE = 3  # each takes 2 MB for every patient that it compares, and more threads gain little
 
 
 @dataclass(frozen=True)
@@ -81,6 +88,19 @@ class Weigher:
             | design
             | {"note": design_note(name, cancer, contrast.design if contrast else None)}
         )
+
+
+def for_each_scope(
+    task: Callable[[Scope], Outcome], scopes: Iterable[Scope], workers: Workers
+) -> Iterator[Outcome]:
+    """The outcome for each cancer or scope, in order. Only a few are worked on at a time."""
+    turn = Semaphore(_SCOPES_AT_ONCE)
+
+    def in_turn(scope: Scope) -> Outcome:
+        with turn:
+            return task(scope)
+
+    return workers.in_threads(in_turn, scopes)
 
 
 def _level_among_cancers(contrast: Contrast | None) -> np.ndarray | float:

@@ -11,6 +11,7 @@ from pancan.contrast.engine import Contrast, carry_out, describe_design
 from pancan.contrast.profile import Profile
 from pancan.contrast.sums import Grouping, profile_cells
 from pancan.core.wording import some_in_words
+from pancan.markers.weighing import for_each_scope
 from pancan.questions import wording
 from pancan.questions.asking import Asking, unanswered
 from pancan.questions.checking import named_cancers
@@ -53,10 +54,11 @@ def answer_groups(question: Question, population: Population, asking: Asking) ->
     labelled = cells.assign(group=labels).loc[cells["singlet"], ["cancer", "patient", "side", "group"]]
     asked = _Asked(question, population, profile, shares, labelled.drop_duplicates(), asking)
     comparable = _holding_both(profile.groups[profile.groups["cells"] >= asking.rules.min_cells])
-    if len(comparable) > 1:
-        yield asked.within(PAN_CANCER, comparable).about(question.name, PAN_CANCER)
-    for cancer in cancers:
-        yield asked.within(cancer, [cancer]).about(question.name, cancer)
+
+    def answer(scope: str) -> Answers:
+        return asked.within(scope, comparable if scope == PAN_CANCER else [scope]).about(question.name, scope)
+
+    yield from for_each_scope(answer, [PAN_CANCER] * (len(comparable) > 1) + cancers, asking.workers)
 
 
 def _holding_both(table: pd.DataFrame) -> list[str]:

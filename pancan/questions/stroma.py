@@ -19,7 +19,7 @@ from pancan.markers.recurrence import cancers_needed, pan_cancer_claims
 from pancan.markers.result import ATLAS, CANDIDATE, NORMAL_TISSUE, OTHER_CELLS
 from pancan.markers.sources import main_sources
 from pancan.markers.tiers import TIERS
-from pancan.markers.weighing import Weighed, Weigher
+from pancan.markers.weighing import Weighed, Weigher, for_each_scope
 from pancan.questions import wording
 from pancan.questions.asking import SUBJECT, Asking, unanswered
 from pancan.questions.checking import named_cancers
@@ -58,21 +58,31 @@ def answer_population(question: Question, population: Population, asking: Asking
     weigher = Weigher(
         {COHORT: by_patient, **atlas_sources(asking.profiles.genes)}, sources_of, asking.rules, asking.seed
     )
-    weighed, wanted = {}, named_cancers(question, asking.cohort)
-    for cancer in gather_cancers(asking.cohort, asking.profiles.by_population.groups, min_cells):
-        if cancer.name in wanted and len(pseudobulks(by_patient, cancer.side(CASE), min_cells)):
-            own = asking.cells["cell_type"][inside & in_tumour & (cells["cancer"] == cancer.name)]
-            weighed[cancer.name] = weigher.weigh(
-                replace(cancer, sorted=True, counterpart=SUBJECT), _comparisons(cancer, own.mode()[0])
-            )
-    weighed = {name: each for name, each in weighed.items() if each.tables}
+    subjects = asking.cells.loc[inside & in_tumour, ["cancer", "cell_type"]]
+
+    def weigh(cancer: Cancer) -> Weighed:
+        main_type = subjects["cell_type"][subjects["cancer"] == cancer.name].mode()[0]
+        as_subject = replace(cancer, sorted=True, counterpart=SUBJECT)
+        return replace(weigher.weigh(as_subject, _comparisons(cancer, main_type)), contrasts={})
+
+    wanted = named_cancers(question, asking.cohort)
+    cancers = [
+        cancer
+        for cancer in gather_cancers(asking.cohort, asking.profiles.by_population.groups, min_cells)
+        if cancer.name in wanted and len(pseudobulks(by_patient, cancer.side(CASE), min_cells))
+    ]
+    weighed = {
+        each.cancer.name: each for each in for_each_scope(weigh, cancers, asking.workers) if each.tables
+    }
     if not weighed:
         reason = f"no tumour has {min_cells} {population.title} and anything to compare them with."
         yield unanswered(reason).about(question.name, question.cancer or PAN_CANCER)
-    for scope in [PAN_CANCER] * (len(weighed) > 1) + list(weighed):
-        yield _answer(
-            scope, weighed, [name for name in wanted if name not in weighed], by_patient, population, asking
-        ).about(question.name, scope)
+    lacking = [name for name in wanted if name not in weighed]
+
+    def answer(scope: str) -> Answers:
+        return _answer(scope, weighed, lacking, by_patient, population, asking).about(question.name, scope)
+
+    yield from for_each_scope(answer, [PAN_CANCER] * (len(weighed) > 1) + list(weighed), asking.workers)
 
 
 def _comparisons(cancer: Cancer, main_type: str) -> list[Comparison]:
