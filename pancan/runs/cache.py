@@ -62,6 +62,8 @@ class StageCache:
         root.mkdir(exist_ok=True)
         for leftover in root.glob("partial-*"):
             shutil.rmtree(leftover, ignore_errors=True)
+        for leftover in root.glob(".partial-*"):
+            leftover.unlink()
 
     def add(
         self, make: Callable[..., Record], *arguments: Any, part: str = "", rebuild: bool = False

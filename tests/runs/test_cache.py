@@ -59,6 +59,13 @@ def test_a_failed_stage_leaves_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_what_a_killed_run_left_half_written_is_cleared(tmp_path):
+    (tmp_path / "partial-1").mkdir()
+    (tmp_path / ".partial-2-outputs.json").touch()
+    StageCache(tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_settings_are_keyed_by_the_content_of_their_files(tmp_path):
     settings, keys = EnrichSettings(gmt=tmp_path / "sets.gmt"), set()
     for genes in ("TP53", "EGFR", "TP53"):
