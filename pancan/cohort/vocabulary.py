@@ -40,6 +40,15 @@ def fold(label: str) -> str:
     return _TRUTHS.get(folded) or _WHOLE_NUMBER.sub(r"\1", folded)
 
 
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Each label's spelling for the cohort: the lower-case one if there is one, or else the first."""
+    spellings = list(dict.fromkeys(labels))
+    usual: dict[str, str] = {}
+    for label in sorted(spellings, key=lambda label: not label.islower()):
+        usual.setdefault(fold(label), label)
+    return {label: usual[fold(label)] for label in spellings}
+
+
 def is_not_known(label: str) -> bool:
     return bool(_NOT_KNOWN.fullmatch(label.strip().casefold()))
 

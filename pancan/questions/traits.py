@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pancan.cohort.labels import as_labels, known_names, relabel
-from pancan.cohort.patients.names import usual_spellings
 from pancan.cohort.result import Cohort
+from pancan.cohort.vocabulary import usual_spellings
 from pancan.errors import InputError, suggest
 from pancan.questions.clinical import Clinical
 from pancan.readers.spreadsheets import column_key

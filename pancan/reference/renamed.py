@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import pandas as pd
+from pandas.api.extensions import take
 
 from pancan.reference.genes import gene_table
 from pancan.reference.identity import UNMAPPED, find_gene, resolve_genes
@@ -17,12 +18,12 @@ def rows_for(table: pd.DataFrame, saved: Iterable[str]) -> pd.DataFrame:
         for name, column in table.items()
         if column.dtype.kind in "Ob"
     }
-    symbols = pd.Index([today.get(symbol, symbol) for symbol in saved], dtype=object)
+    rows = table.index.get_indexer(pd.Index([today.get(symbol, symbol) for symbol in saved], dtype=object))
     columns = {
-        name: column.reindex(symbols, fill_value=blanks.get(name, float("nan")))
+        name: take(column.values, rows, allow_fill=True, fill_value=blanks.get(name))
         for name, column in table.items()
     }
-    return pd.DataFrame(columns).set_axis(saved)
+    return pd.DataFrame(columns, saved)
 
 
 def find_saved_gene(query: str, saved: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """Gives each study, cancer, patient and batch one spelling across the cohort."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from pancan.cohort.columns import names_studies
 from pancan.cohort.entry import Dataset
 from pancan.cohort.labels import as_labels, relabel
-from pancan.cohort.vocabulary import fold
+from pancan.cohort.vocabulary import usual_spellings
 from pancan.errors import InputError
 from pancan.reference.organs import organ_of
 
@@ -46,15 +46,6 @@ def settle_names(cells: pd.DataFrame, entries: Sequence[Dataset], checksums: Seq
     }
     cell_types = cells["cell_type"].array
     return cells.assign(**settled, cell_type=relabel(cell_types, usual_spellings(cell_types.categories).get))
-
-
-def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
-    """Each label's spelling for the cohort: the lower-case one if there is one, or else the first."""
-    spellings = list(dict.fromkeys(labels))
-    usual: dict[str, str] = {}
-    for label in sorted(spellings, key=lambda label: not label.islower()):
-        usual.setdefault(fold(label), label)
-    return {label: usual[fold(label)] for label in spellings}
 
 
 def _namer(entry: Dataset, checksum: str) -> str | None:
