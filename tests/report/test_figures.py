@@ -188,6 +188,20 @@ def test_a_figure_is_laid_out_once_for_both_files(small, monkeypatch):
     assert files["svg"].count(b"<image") == 4
 
 
+def test_the_last_digits_of_the_layout_change_no_file(small, monkeypatch):
+    def files():
+        return catalogue.figure_files({"map": subjects_of(small)["heatmap-cancers"]}, simulated=False)
+
+    def nudged(engine, figure):
+        execute(engine, figure)
+        for axes in figure.axes:
+            axes.set_position(axes.get_position(original=True).translated(1e-15, 0))
+
+    usual, execute = files(), ConstrainedLayoutEngine.execute
+    monkeypatch.setattr(ConstrainedLayoutEngine, "execute", nudged)
+    assert files() == usual
+
+
 def test_a_map_is_the_same_at_any_resolution_and_in_a_tight_box(small):
     def picture(**settings):
         figure.savefig(file := BytesIO(), **settings)
@@ -203,14 +217,29 @@ def test_a_map_is_the_same_at_any_resolution_and_in_a_tight_box(small):
 
 def test_a_cluster_of_a_few_cells_gets_no_column(demo):
     profile = demo.results.profiles.by_cluster
-    groups = profile.groups.assign(cells=[1, 9, 10, *[1234] * (len(profile.groups) - 3)])
+    # The last cluster has no cell in tumour tissue, and so no row.
+    groups = profile.groups.assign(cells=[1, 9, 10, *[1234] * (len(profile.groups) - 3)])[:-1]
     profiles = replace(demo.results.profiles, by_cluster=replace(profile, groups=groups))
     shown = words(
         draw_figure(replace(demo, results=replace(demo.results, profiles=profiles)), "heatmap-clusters")
     )
     counts = [word.rsplit("[")[-1] for word in shown if word.endswith("]")]
     assert sorted(counts) == ["1,234]"] * (len(groups) - 3) + ["10]"]
-    assert any(word.endswith("Left out: 2 smaller clusters") for word in shown)
+    left_out = len(demo.results.clustering.clusters) - len(counts)
+    assert any(word.endswith(f"Left out: {left_out} clusters with fewer cells there") for word in shown)
+
+
+def test_a_cancers_map_counts_the_clusters_that_its_key_does_not_name(demo):
+    cells = demo.cells.assign(cancer=demo.cancers[0])
+    shown = words(draw_figure(replace(demo, cells=cells), f"gene-maps-{demo.slugs[demo.cancers[0]]}"))
+    assert f"and {cells['cluster'].nunique() - 6} more" in shown
+
+
+def test_a_sections_panels_stand_in_one_line(awkward):
+    figure = draw_figure(awkward, "tissue")
+    figure.draw_without_rendering()
+    *last_row, _colour_bar = figure.axes[-5:]
+    assert np.ptp([axes.bbox.y0 for axes in last_row]) < 1
 
 
 def test_each_kind_of_missing_effect_has_its_own_mark_and_no_colour(small):

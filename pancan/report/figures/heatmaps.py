@@ -63,7 +63,7 @@ def by_cluster(
 
     title = "Mean in tumour tissue [cells]"
     if left_out:
-        title += f". Left out: {counted(left_out, 'smaller cluster')}"
+        title += f". Left out: {counted(left_out, 'cluster')} with fewer cells there"
     axes.set_title(title)
     _draw_means(axes, means, room=5.5)
     _name_columns(axes, labels, [colours["cluster"][name] for name in means], room=4.9)

@@ -57,6 +57,7 @@ def colour_bar(
         "shrink": _BAR_WIDTH / room,
         "aspect": 16,
         "anchor": (0, 1),
+        "panchor": False,  # or a square panel would drop out of line with its row
     }
     gap = 0.05 * under.figure.dpi / under.bbox.height  # a twentieth of an inch
     bar = under.figure.colorbar(scale, ax=under, label=label, pad=gap, **place)

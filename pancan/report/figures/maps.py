@@ -44,8 +44,8 @@ def genes_in_cancer(mapped: MappedCells, cancer: str, levels: Mapping[str, np.nd
     """`levels` are by gene, for each of the mapped cells."""
     inside = (mapped.cells["cancer"] == cancer).to_numpy()
     sizes = mapped.cells["cluster"][inside].value_counts()
-    largest = list(sizes.index[sizes > 0][:_NAMED_CLUSTERS])
-    key = swatches({name: mapped.colours["cluster"][name] for name in largest})
+    present = list(sizes.index[sizes > 0])
+    key = swatches({name: mapped.colours["cluster"][name] for name in present}, most=_NAMED_CLUSTERS + 1)
     figure, panels = _grid(f"Genes on the map: {cancer}", len(levels) + 2, 5, 3 * KEY_LINE)
     _draw_groups(panels[0], mapped, "cluster", "Cluster", inside)
     _draw_groups(panels[1], mapped, "malignant", "Malignant call", inside)
@@ -56,8 +56,8 @@ def genes_in_cancer(mapped: MappedCells, cancer: str, levels: Mapping[str, np.nd
     expression_bar(figure.axes[0], swatches(_non_levels(mapped, levels, inside) | calls))
     figure.legend(handles=key, loc="outside lower left", ncols=3)
     lay_out(figure)
-    if largest:
-        number_clusters(panels[0], mapped.cells[inside], largest)
+    if present:
+        number_clusters(panels[0], mapped.cells[inside], present[:_NAMED_CLUSTERS])
     return figure
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.transforms import Bbox, ScaledTranslation
 
 from pancan.report.colours import GREY, INK, MUTED
 from pancan.report.figures.canvas import SpellingCanvas
@@ -21,6 +21,7 @@ from pancan.report.figures.lettering import (
 
 WIDTH, DPI, LINE = 7.2, 220, 0.125  # inches: two journal columns, and the height of a row of labels
 _TITLE_SIZE, _TITLE_WIDTH, _TITLE_HEIGHT = 9, 5.7, 0.3  # the rest of its row is for "Simulated data"
+_PLACE_DIGITS = 7
 # Anchored at its end, a turned label stays in place when an SVG is shown in another font.
 UPRIGHT: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "va": "center_baseline"}
 
@@ -107,4 +108,14 @@ def lay_out(figure: Figure) -> Figure:
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
+    _round_places(figure)
     return figure
+
+
+def _round_places(figure: Figure) -> None:
+    """The solver's last digits vary with memory addresses, and an SVG's ids are hashes of the places."""
+    for part in figure.subfigs:
+        part.bbox_relative.set_points(part.bbox_relative.get_points().round(_PLACE_DIGITS))
+    for axes in figure.axes:
+        axes.set_position(Bbox(axes.get_position(original=True).get_points().round(_PLACE_DIGITS)))
+        axes.set_in_layout(True)  # or a tight box would leave it out

@@ -90,7 +90,7 @@ def _by_cluster(content: Content, genes: pd.Series) -> Subject:
         genes=genes,
         means=content.log_means(profile, list(genes.index))[clusters.index].set_axis(names, axis=1),
         cells=list(clusters["cells"]),
-        left_out=len(profile.groups) - len(clusters),
+        left_out=len(content.results.annotation.clusters) - len(clusters),
         colours={name: content.colours[name] for name in ("cancer", "cluster")},
     )
 
