@@ -88,6 +88,10 @@ class Content:
         return self.results.confirmation.table(self.genes)
 
     @cached_property
+    def scopes_with_candidates(self) -> list[str]:
+        return [scope for scope in self.shown_scopes if len(self.reported(scope))]
+
+    @cached_property
     def checked_outside(self) -> dict[str, int]:
         """For each scope that outside data can confirm, how many of its candidates they measured."""
         measured, counts = self.findings[self.findings["verdict"] != NOT_MEASURED], {}

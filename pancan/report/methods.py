@@ -7,8 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from pancan.cohort.result import Cohort
 from pancan.confirm.wording import outside_paragraphs
-from pancan.core.wording import counted, some_in_words
+from pancan.core.wording import counted, in_words, some_in_words
+from pancan.report.wording import counted_rows
 from pancan.runs.results import Results
 
 # Nearly every dataset has this note, and it would bury the others. The table of datasets keeps it.
@@ -24,9 +26,8 @@ def method_paragraphs(results: Results) -> list[str]:
         f"{counted(datasets['entry'].nunique(), 'dataset')}, "
         f"{counted(cells['cancer'].nunique(), 'cancer')} and "
         f"{counted(cells['patient'].nunique(), 'patient')}. Features were mapped to current HGNC genes; "
-        "a gene that a dataset did not measure was treated as missing there, not as zero. Of "
-        f"{datasets['cells_read'].sum():,} cells read, {len(cells):,} passed quality control, with "
-        "thresholds set for each dataset. Each cell was scaled to a total of 10,000.",
+        "a gene that a dataset did not measure was treated as missing there, not as zero. "
+        f"{_cells_kept(results.cohort)} Each cell was scaled to a total of 10,000.",
         results.clustering.measures["description"],
         results.markers.description,
         results.enrichment.description,
@@ -34,6 +35,16 @@ def method_paragraphs(results: Results) -> list[str]:
         f"Reference releases: {references}. A model-labelled list was written by a language model and not "
         "reviewed by an expert; so were the lineage markers and the matching of cancers to normal cells.",
     ]
+
+
+def _cells_kept(cohort: Cohort) -> str:
+    read, unwanted = cohort.datasets[["cells_read", "removed_by_manifest"]].sum().astype(int)
+    units = in_words(sorted(cohort.cells["unit"].unique()))
+    chosen = f"{unwanted:,} were left out by their annotations, and " if unwanted else ""
+    return (
+        f"Of {read:,} {units} read, {chosen}{counted_rows(cohort.cells)} passed quality control, with "
+        "thresholds set for each dataset."
+    )
 
 
 def dataset_notes(datasets: pd.DataFrame) -> list[str]:

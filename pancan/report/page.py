@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.environment import TemplateModule
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from pancan.cohort.result import PAN_CANCER
 from pancan.core.tables import as_saved
@@ -78,6 +78,7 @@ def _environment(content: Content, figures: Sequence[str] = ()) -> Environment:
         probability=probability,
         counted=counted,
         records=_records,
+        with_code=_with_code,
     )
     environment.globals.update(
         content=content,
@@ -105,6 +106,11 @@ def _size(drawing: str) -> list[str]:
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     names, values = list(table.columns), as_saved(table).to_numpy(object)
     return [dict(zip(names, row, strict=True)) for row in np.where(pd.isna(values), np.array(None), values)]
+
+
+def _with_code(note: str) -> Markup:
+    """Notes are written for the terminal too, with a setting's name in backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(note))))
 
 
 def _read_all(folder: str) -> dict[str, bytes]:

@@ -52,6 +52,7 @@ def _core(content: Content) -> dict[str, Any]:
         "title": content.results.cohort.title,
         "simulated": content.results.provenance["simulated"],
         "panCancer": PAN_CANCER,
+        "panCancerFigures": wording.PAN_CANCER_FIGURES,
         "scopes": content.scopes,
         "cancers": content.cancers,
         "spotScopes": _spot_scopes(content),

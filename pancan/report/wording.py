@@ -23,6 +23,11 @@ FATE_TITLES = {
 }
 GENE_LISTS = {"top_expressed": "Most expressed genes", "candidates": "Candidates"}
 MAX_CLUSTERS = 48  # that a figure names
+PAN_CANCER_FIGURES = (
+    "Pan-cancer changes are means over the cancers, and counts are sums, so a study of two cancers counts "
+    "twice. The pan-cancer FDR is for a more than twofold rise in half of the cancers and in at least two; "
+    "there is none where fewer could test the gene."
+)
 RESEARCH_USE = "For research use only. Not for diagnosis or treatment decisions."
 
 

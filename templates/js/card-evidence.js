@@ -94,6 +94,9 @@ function block(row, open) {
     caution("Copy number", row.copy_number_note),
     measures(row),
     hasEffects && comparisons(row),
+    hasEffects &&
+      row.scope === core.panCancer &&
+      h("p", { className: "pan-cancer-figures" }, h("small", {}, core.panCancerFigures)),
   );
 }
 

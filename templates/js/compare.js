@@ -157,7 +157,7 @@ function compositionChart(pair, composition, width) {
       Plot.barX(groups, { ...place, fill: (group) => scopeColour(group.cancer) }),
       Plot.text(groups, {
         ...place,
-        text: (group) => d3.format(".1%")(share(group)),
+        text: (group) => (share(group) < 0.001 ? "<0.1%" : d3.format(".1%")(share(group))),
         textAnchor: "start",
         dx: 4,
         fontSize: 10.5,

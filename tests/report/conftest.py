@@ -6,6 +6,8 @@ import pytest
 from renaming import renamed
 
 from pancan.core.workers import start_workers
+from pancan.report.content import gather_content
+from pancan.report.page import render_body
 from pancan.report.settings import ReportSettings
 from pancan.report.stage import write_report
 from pancan.report.staged import Staged
@@ -31,6 +33,17 @@ def report_of(tmp_path_factory):
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def sections_of():
+    """The page's HTML alone, which is far quicker than a report."""
+
+    def render(results):
+        with start_workers(1) as workers:
+            return render_body(gather_content(results, [], workers), []).sections
+
+    return render
 
 
 @pytest.fixture(scope="session")

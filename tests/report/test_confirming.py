@@ -181,6 +181,12 @@ def test_the_page_leads_with_supported_genes_and_filters_by_verdict(confirmed, g
     shown.to_have_text([genes[2]])
 
 
+def test_a_cancer_without_candidates_has_none_to_confirm(confirmed, sections_of):
+    results = pancan.load_results(confirmed)
+    markers = replace(results.markers, reported=results.markers.reported.query("scope != 'brain'"))
+    assert "0 of 0 measured" not in sections_of(replace(results, markers=markers))
+
+
 def test_a_card_has_the_tables_figures_and_curves_with_numbers_at_risk(confirmed, genes, open_report):
     page = open_report(confirmed, f"#gene={genes[2]}&scope=brain")
     card = page.locator("#card-outside")

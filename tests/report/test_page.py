@@ -11,6 +11,7 @@ from pancan.core.workers import start_workers
 from pancan.markers.result import COMPARISONS
 from pancan.reference.genes import gene_table
 from pancan.report.colours import RAMP, expression_levels
+from pancan.report.wording import PAN_CANCER_FIGURES
 from pancan.runs.expression import read_expression
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -56,6 +57,12 @@ def test_numbers_equal_those_of_the_tables(page, saved_table):
     )
     fdrs = [text.partition("against")[0] for text in static.locator("td:nth-child(7)").all_text_contents()]
     assert fdrs == column(page, "fdr")[:10]
+
+
+def test_pan_cancer_figures_are_explained_wherever_they_are_shown(page):
+    page.locator(".tile a.gene").first.click()
+    for place in ("#candidates", "#scopes", "#card"):
+        expect(page.locator(f"{place} .pan-cancer-figures")).to_have_text(PAN_CANCER_FIGURES)
 
 
 def test_table_filters_searches_and_sorts(page, saved_table):

@@ -68,6 +68,22 @@ def test_one_patient_of_one_cancer_gets_a_page_without_comparisons(tmp_path, ope
     assert "With one cancer" in page.inner_text(".limits")
 
 
+def test_the_page_accounts_for_lost_cells_and_shows_settings_as_code(small_run, sections_of):
+    results = load_results(small_run)
+    cells, datasets = results.cohort.cells, results.cohort.datasets.copy()
+    datasets.loc[datasets.index[0], ["removed_by_manifest", "removed_few_genes", "min_genes"]] = 61, 7, 200
+    datasets.loc[datasets.index[0], "notes"] = "Set `values` for <b>."
+    cohort = replace(results.cohort, datasets=datasets, cells=cells.assign(mito_share=0.0))
+    sections = sections_of(replace(results, cohort=cohort))
+    for words in (
+        "7 with under 200 genes",
+        "<small>not measured</small>",
+        f"cells read, 61 were left out by their annotations, and {len(cells):,} cells passed quality control",
+        "Set <code>values</code> for &lt;b&gt;.</li>",
+    ):
+        assert words in sections
+
+
 def test_a_run_without_candidates_still_reports_the_papers_genes(small_run, report_of, open_report):
     results = load_results(small_run)
     paper = pd.DataFrame(
