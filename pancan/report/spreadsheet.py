@@ -1,6 +1,7 @@
 """Writes tables as an Excel file in which text stays text."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from math import isfinite
 from pathlib import Path
 
@@ -14,9 +15,12 @@ from pancan.report.colours import ACCENT
 _WIDEST, _LONGEST_TEXT = 45, 32_767
 
 
-def write_spreadsheet(path: Path, sheets: Mapping[str, pd.DataFrame], about: Sequence[str]) -> None:
-    """`about` are the paragraphs of the last sheet."""
+def write_spreadsheet(
+    path: Path, sheets: Mapping[str, pd.DataFrame], about: Sequence[str], created: str
+) -> None:
+    """`about` are the paragraphs of the last sheet. Dated by the run, it is the same at every rebuild."""
     with path.open("wb") as file, Workbook(file, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime.fromisoformat(created)})
         header = book.add_format({"bold": True, "font_color": "white", "bg_color": ACCENT})
         # The text format keeps a symbol from becoming a date even when its cell is edited.
         text = book.add_format({"num_format": "@"})

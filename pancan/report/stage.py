@@ -40,7 +40,8 @@ def write_report(
     }
     drawing = start_drawing(to_draw, workers, simulated=simulated)
     sheets, notes = workbook_sheets(content), workbook_notes(content)
-    write_workbook = partial(write_spreadsheet, staged.folder / WORKBOOK_FILE, sheets, notes)
+    created = content.results.provenance["created"]
+    write_workbook = partial(write_spreadsheet, staged.folder / WORKBOOK_FILE, sheets, notes, created)
     # The second process takes the workbook too, unless it has all the figures to draw.
     workbook = workers.aside(write_workbook, holds_interpreter=len(to_draw) < len(subjects))
     try:

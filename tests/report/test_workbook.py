@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import pandas as pd
 from openpyxl import load_workbook
 
@@ -7,6 +9,11 @@ def test_numbers_equal_those_of_the_tables(demo_run, saved_table):
     for sheet, name in (("Candidates", "candidates"), ("Known genes", "known")):
         table = pd.read_excel(demo_run / "candidates.xlsx", sheet)
         pd.testing.assert_frame_equal(table[columns], saved_table(name)[columns], rtol=1e-12, atol=0)
+
+
+def test_it_is_dated_by_the_run_and_not_by_its_writing(demo_run, results):
+    with closing(load_workbook(demo_run / "candidates.xlsx", read_only=True)) as book:
+        assert f"{book.properties.created.isoformat()}+00:00" == results.provenance["created"]
 
 
 def test_symbols_and_formulas_stay_text(awkward_report, awkward_names):
