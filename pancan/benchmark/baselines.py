@@ -7,15 +7,21 @@ import pandas as pd
 import scanpy
 from scipy import sparse
 
-from pancan.cluster.annotated import Table
+from pancan.cluster.annotated import Table, cell_table
 from pancan.cluster.features.variable_genes import detected_genes
 from pancan.cluster.graph.grid import grid_filter
-from pancan.cluster.graph.neighbours import leiden, nearest, vote_shares
-from pancan.cluster.metrics import label_entropy
+from pancan.cluster.graph.neighbours import leiden, nearest
+from pancan.cluster.metrics import label_entropy, vote_shares
 from pancan.cluster.model import Assignment
 from pancan.core.normalising import log_normalise
 
 GENES, COMPONENTS, NEIGHBOURS, RESOLUTION = 2000, 30, 15, 1.0
+
+
+def warm_up() -> None:
+    """Has scanpy import and compile what it needs, which would count against the first method."""
+    counts = np.random.default_rng(0).poisson(1, (100, GENES + 1)).astype(np.float32)
+    plain_leiden(cell_table(scanpy.AnnData(counts), None, None), 0)
 
 
 def plain_leiden(table: Table, seed: int) -> Assignment:

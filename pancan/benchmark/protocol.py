@@ -76,8 +76,7 @@ def run_benchmark(datasets: Sequence[Labelled], repeats: int) -> pd.DataFrame:
     """A row for each dataset, arm and seed. Every arm runs on one thread, after imports and compilation."""
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         start_training_process()
-        with naming(datasets[0].name):
-            baselines.plain_leiden(datasets[0].table, 0)
+        baselines.warm_up()
         runs = list(product(datasets, _available_arms(), range(repeats)))
         return pd.DataFrame(_score(*run) for run in progress(runs, "Benchmarking"))
 

@@ -14,6 +14,13 @@ def label_entropy(soft: np.ndarray) -> np.ndarray:
     return -np.einsum("ij,ij->i", soft, np.log(np.where(soft > 0, soft, 1)))
 
 
+def vote_shares(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    """For each row of neighbours, the share of them that carry each label."""
+    cells, count = neighbours.shape
+    votes = cross_table(np.arange(cells).repeat(count), labels[neighbours].ravel(), labels.max() + 1)
+    return np.divide(votes, count, dtype=np.float32)
+
+
 def batch_divergence(counts: np.ndarray, overall: np.ndarray) -> np.ndarray:
     """Σ_b p_b log(p_b / q_b) for each row of a regions x batches table of cells; 0 is perfect mixing.
 

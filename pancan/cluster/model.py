@@ -12,9 +12,8 @@ from pancan.cluster.features.correction import Correction
 from pancan.cluster.features.scaling import ScaledGenes
 from pancan.cluster.features.sphere import Sphere
 from pancan.cluster.graph.landmarks import Landmarks
-from pancan.cluster.graph.neighbours import vote_shares
 from pancan.cluster.levels.subclusters import Subclusters
-from pancan.cluster.metrics import label_entropy
+from pancan.cluster.metrics import label_entropy, vote_shares
 from pancan.cluster.network.layers import Layer, forward
 from pancan.cluster.network.objective import soft_assignment
 from pancan.cluster.repertoire import Repertoire

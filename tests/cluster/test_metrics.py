@@ -4,7 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
-from pancan.cluster.metrics import adjusted_rand, batch_divergence, batch_mixing, label_entropy, recovery
+from pancan.cluster.metrics import (
+    adjusted_rand,
+    batch_divergence,
+    batch_mixing,
+    label_entropy,
+    recovery,
+    vote_shares,
+)
 
 
 def test_entropy_runs_from_certain_to_even():
@@ -38,3 +45,8 @@ def test_recovery_takes_each_types_best_group_at_either_level():
     types = np.repeat([0, 1, 2, -1], [10, 30, 2, 5])
     clusters, subclusters = np.repeat([0, 1], [40, 7]), np.repeat([0, 1, 2, 3], [10, 15, 15, 7])
     assert recovery(types, clusters, subclusters) == pytest.approx((1 + 60 / 70) / 2)
+
+
+def test_neighbours_vote_for_their_labels():
+    shares = vote_shares(np.array([2, 0, 0, 2, 1]), np.array([[0, 1, 2, 3], [1, 2, 1, 4]]))
+    np.testing.assert_array_equal(shares, [[0.5, 0, 0.5], [0.75, 0.25, 0]])

@@ -59,11 +59,6 @@ def group_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return members @ points / members.sum(axis=1)[:, None]
 
 
-def vote_shares(labels: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """For each row of neighbours, the share of them that carry each label."""
-    return np.eye(labels.max() + 1, dtype=np.float32)[labels[neighbours]].mean(axis=1)
-
-
 def adjacency(neighbours: np.ndarray) -> sparse.csr_array:
     cells, count = neighbours.shape
     starts = np.arange(0, neighbours.size + 1, count)
