@@ -24,10 +24,16 @@ export const against = (row) =>
 export const againstInBrief = (row) =>
   row.scope === core.panCancer ? "normal cells" : row.comparison.replace("_", " ");
 
-// The cut falls in the middle, because names often differ only at their ends.
+// The cut falls in the middle, because names often differ only at their ends. Whole words go first.
 export function shorten(text, length) {
+  if (text.length <= length) return text;
+  const words = text.split(" ");
+  for (let head = Math.min(words.length - 3, length); head > 0; head--) {
+    const shorter = `${words.slice(0, head).join(" ")}…${words.slice(-2).join(" ")}`;
+    if (shorter.length <= length) return shorter;
+  }
   const tail = Math.floor(length / 3);
-  return text.length <= length ? text : `${text.slice(0, length - tail - 1)}…${text.slice(-tail)}`;
+  return `${text.slice(0, length - tail - 1)}…${text.slice(-tail)}`;
 }
 
 export const scopeColour = (scope) => colours.cancer.get(scope) ?? MUTED;

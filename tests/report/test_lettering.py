@@ -66,6 +66,14 @@ def test_a_shortened_name_fills_its_room_and_keeps_its_end(name):
     assert label.get_text().isprintable()
 
 
+@pytest.mark.parametrize("inches", [1.8, 2.0, 2.3])
+def test_a_long_name_is_shortened_by_whole_words(inches):
+    name = "10 malignant blood progenitor + myeloid (SPINK2), aml"
+    with house_style():
+        head, tail = shorten(name, inches).split("…")
+    assert name.startswith(f"{head} ") and name.endswith(f" {tail}")
+
+
 def test_wrapping_loses_and_cuts_no_word():
     text = "regulation of transcription by RNA polymerase II in response to iron"
     lines = wrap(text, 1.2)

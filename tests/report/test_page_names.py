@@ -131,3 +131,16 @@ def test_a_card_opens_on_the_scope_asked_for_or_says_why_not(page, saved_table):
     last.click()
     expect(page.locator("#card h2")).to_contain_text(last.inner_text())
     expect(opened.locator(".scope")).to_have_text("breast")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        ("0 malignant blood progenitor + myeloid (SPINK2), aml", "0 malignant blood…(SPINK2), aml"),
+        ("GSM2758472_PJ017_filtered_matrix_lane_2", "GSM2758472_PJ017_fil…rix_lane_2"),
+        ("fibroblast (POSTN), breast", "fibroblast (POSTN), breast"),
+    ],
+)
+def test_a_long_name_is_shortened_by_whole_words_if_it_has_any(page, name, shown):
+    shorten = "async (name) => (await import('pancan/format')).shorten(name, 31)"
+    assert page.evaluate(shorten, name) == shown

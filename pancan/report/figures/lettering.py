@@ -1,7 +1,8 @@
 """Users' names in figures: fitted to their room, and drawn with whatever fonts the machine has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from anyascii import anyascii
@@ -29,12 +30,18 @@ def text_width(text: str, size: float = SIZE) -> float:
 
 def shorten(name: object, inches: float, size: float = SIZE) -> str:
     """One printable line. The cut falls in the middle, because names often differ only at their ends."""
-    whole = text = "".join(letter if letter.isprintable() else " " for letter in str(name))
-    kept = min(len(whole), 200)  # more never fit across a page
-    while kept > 3 and text_width(text, size) > inches:
-        kept -= 1
-        text = f"{whole[: kept - kept // 3]}…{whole[-(kept // 3) :]}"
+    whole = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    for text in chain([whole], _ever_shorter(whole.split(), " "), _ever_shorter(whole, "")):
+        if text_width(text, size) <= inches:
+            break
     return text
+
+
+def _ever_shorter(parts: Sequence[str], space: str) -> Iterator[str]:
+    """Of words or of letters, down to the first and the last two. Over 200 never fit across a page."""
+    for kept in range(min(len(parts) - 1, 200), 2, -1):
+        tail = max(kept // 3, 2)
+        yield f"{space.join(parts[: kept - tail])}…{space.join(parts[-tail:])}"
 
 
 def wrap(text: str, inches: float) -> list[str]:
