@@ -29,7 +29,7 @@ from pancan.reference.identity import find_gene
 from pancan.reference.versions import reference_versions
 from pancan.report.drawing import Drawing, draw_ahead, prepare_drawing
 from pancan.report.files import OUTPUT_FILES
-from pancan.report.methods import dataset_notes
+from pancan.report.methods import all_assumed
 from pancan.report.own_genes import own_genes
 from pancan.report.staged import Staged
 from pancan.runs import stages
@@ -171,7 +171,7 @@ def read_cohort(stage: Stage[Cohort], inputs: dict[str, Any]) -> Cohort:
     cohort = with_notes(stage.result(), inputs)
     if not (cohort.cells["tissue"] == TUMOUR).any():
         raise InputError("The cohort has no tumour cells: all of its tissue is marked as normal.")
-    _announce([*cohort.assumptions, *dataset_notes(cohort.datasets)])
+    _announce(all_assumed(cohort))
     return cohort
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 from pancan.core.wording import MADE_UP, counted
 from pancan.markers.result import CANDIDATE
 from pancan.markers.tiers import TIERS
+from pancan.report.methods import all_assumed
 from pancan.report.wording import counted_rows
 from pancan.runs.results import Results
 
@@ -12,7 +13,7 @@ GENES_NAMED = 3
 
 
 def closing_lines(results: Results) -> list[str]:
-    cells, markers, assumed = results.cohort.cells, results.markers, results.cohort.assumptions
+    cells, markers, assumed = results.cohort.cells, results.markers, all_assumed(results.cohort)
     candidates = markers.reported[markers.reported["fate"] == CANDIDATE]
     lines = [MADE_UP] if results.provenance["simulated"] else []
     lines.append(f"{counted_rows(cells)} from {counted(cells['patient'].nunique(), 'patient')}.")

@@ -47,6 +47,11 @@ def _cells_kept(cohort: Cohort) -> str:
     )
 
 
+def all_assumed(cohort: Cohort) -> list[str]:
+    """What a run prints once it has read the files."""
+    return [*cohort.assumptions, *dataset_notes(cohort.datasets)]
+
+
 def dataset_notes(datasets: pd.DataFrame) -> list[str]:
     """A note that several datasets have, if with other numbers, makes one line. The rarest come first."""
     alike: dict[str, dict[str, str]] = {}

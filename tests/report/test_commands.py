@@ -26,9 +26,10 @@ def test_explain_says_when_another_gene_bears_the_name(demo_run):
 
 
 def test_the_closing_lines_count_assumptions_without_repeating_them(results):
-    assumed = replace(results, cohort=replace(results.cohort, assumptions=["One thing.", "Another."]))
-    text = "\n".join(closing_lines(assumed))
-    assert "2 assumptions" in text and "One thing" not in text
+    noted = results.cohort.datasets.assign(notes="Its rows are spots.")
+    cohort = replace(results.cohort, assumptions=["One thing.", "Another."], datasets=noted)
+    text = "\n".join(closing_lines(replace(results, cohort=cohort)))
+    assert "3 assumptions" in text and "One thing" not in text
 
 
 def test_report_adds_genes_that_are_typed_or_in_a_file(small_run, tmp_path, tables_of):
