@@ -1,6 +1,7 @@
 import shutil
 from types import SimpleNamespace
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -105,8 +106,9 @@ def test_where_a_table_lies_decides_no_study(kit, runs):
 def test_a_renamed_layer_of_a_zarr_store_is_noticed(kit, runs):
     adata = kit.counts()
     adata.layers["counts"] = 2 * adata.X
-    entry = {"path": kit.write(adata, "store.zarr")}
-    (entry["path"] / ".zmetadata").unlink(missing_ok=True)  # most writers leave this list of names out
+    with anndata.settings.override(zarr_write_format=2):
+        entry = {"path": kit.write(adata, "store.zarr")}
+    (entry["path"] / ".zmetadata").unlink()  # most writers leave this list of names out
     assert runs.again(entry)[0].datasets["layer"].item() == "counts"
     (entry["path"] / "layers/counts").rename(entry["path"] / "layers/doubled")
     assert runs.again(entry)[0].datasets["layer"].item() == "X"
