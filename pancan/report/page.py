@@ -46,15 +46,24 @@ def render_body(content: Content, figures: Sequence[str]) -> TemplateModule:
     return _environment(content, figures).get_template("body.html.j2").make_module(shown)
 
 
+def pack_figures(folder: Path) -> tuple[str, dict[str, list[str]]]:
+    """The block of all figures, and the size of each."""
+    drawings = {path.stem: path.read_text(encoding="utf-8") for path in sorted(folder.glob("*.svg"))}
+    return pack(drawings), {name: _size(drawing) for name, drawing in drawings.items()}
+
+
 def render_page(
-    content: Content, body: TemplateModule, blocks: dict[str, str], figures: Path, workbook: Path
+    content: Content,
+    body: TemplateModule,
+    blocks: dict[str, str],
+    sizes: dict[str, list[str]],
+    workbook: Path,
 ) -> str:
-    drawings = {path.stem: path.read_text(encoding="utf-8") for path in sorted(figures.glob("*.svg"))}
     page = _environment(content).get_template("report.html.j2")
     return page.render(
         body=body,
-        blocks=blocks | {"figures": pack(drawings)},
-        sizes={name: _size(drawing) for name, drawing in drawings.items()},
+        blocks=blocks,
+        sizes=sizes,
         workbook=_data_url(workbook.read_bytes(), "application/octet-stream"),
         font=_data_url((_ASSETS / "vendor" / "inter-latin-wght-normal.woff2").read_bytes(), "font/woff2"),
         asset=lambda name: Markup(_ASSETS.joinpath(name).read_text(encoding="utf-8")),

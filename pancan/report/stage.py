@@ -8,7 +8,7 @@ from pancan.report.drawing import DRAWING_CODE, Drawing, start_drawing
 from pancan.report.files import FIGURES, WORKBOOK_FILE
 from pancan.report.outside_tables import write_outside_tables
 from pancan.report.own_genes import own_genes
-from pancan.report.page import render_body, render_page
+from pancan.report.page import pack_figures, render_body, render_page
 from pancan.report.page_data import page_blocks
 from pancan.report.settings import ReportSettings
 from pancan.report.spreadsheet import write_spreadsheet
@@ -47,12 +47,13 @@ def write_report(
     try:
         write_outside_tables(content, staged.folder)
         blocks, body = page_blocks(content), render_body(content, list(subjects))
+        for name, data in (drawn | drawing.result()).items():
+            if not (path := staged.folder / FIGURES / name).exists():  # a kept file is a link to the old one
+                path.write_bytes(data)
+        blocks["figures"], sizes = pack_figures(staged.folder / FIGURES)
     finally:
         workbook.result()  # nothing may still be writing when the folder is published or removed
-    for name, data in (drawn | drawing.result()).items():
-        if not (path := staged.folder / FIGURES / name).exists():  # a kept file is a link to the old one
-            path.write_bytes(data)
-    page = render_page(content, body, blocks, staged.folder / FIGURES, staged.folder / WORKBOOK_FILE)
+    page = render_page(content, body, blocks, sizes, staged.folder / WORKBOOK_FILE)
     (staged.folder / REPORT_FILE).write_text(page, encoding="utf-8")
 
 
