@@ -21,6 +21,8 @@ from pancan.core.grouping import mean_by, membership, sum_cells
 from pancan.core.normalising import normalise
 from pancan.core.workers import Workers
 
+_POOLS_AT_ONCE = 1000  # one file may hold hundreds of patients, whose pools together would fill the memory
+
 
 @dataclass(frozen=True)
 class CopyNumber:
@@ -89,17 +91,19 @@ def _shifts_and_errors(
     if len(segments):
         own = levels[:, genes]
         normal = [genome().normal_axes[genes], _log2(_reference_levels(own, pools)).T]
-        normal += [genome().crowding[genes]] if unit == SPOTS else []
-        residuals = tamed(unexplained(_log2(own).T, np.column_stack(normal)))
-        shift[:, segments] = segment_means(residuals, genes)[segments].T
-        spread = np.maximum(residuals.std(axis=0), 1e-3)
-        error[:, segments] = spread[:, None] / np.sqrt(sizes)
+        design = np.column_stack(normal + ([genome().crowding[genes]] if unit == SPOTS else []))
+        for rows in _batches(len(pools)):
+            residuals = tamed(unexplained(_log2(own[rows]).T, design))
+            shift[rows, segments] = segment_means(residuals, genes)[segments].T
+            spread = np.maximum(residuals.std(axis=0), 1e-3)
+            error[rows, segments] = spread[:, None] / np.sqrt(sizes)
     return np.array([shift, error])
 
 
 def best_expressed(levels: np.ndarray, measured: np.ndarray) -> np.ndarray:
     """The genes to read, as positions in `genome()`. `levels` is pools x those genes, per 10,000."""
-    order = np.argsort(-_log2(levels).mean(axis=0), kind="stable")
+    logs = np.sum([_log2(levels[rows]).sum(axis=0) for rows in _batches(len(levels))], axis=0)
+    order = np.argsort(-logs / len(levels), kind="stable")
     is_seen = measured & levels.any(axis=0)
     return order[is_seen[order]][: thresholds.GENES]
 
@@ -129,6 +133,10 @@ def tamed(residuals: np.ndarray) -> np.ndarray:
 
 def segment_means(residuals: np.ndarray, genes: np.ndarray) -> np.ndarray:
     return mean_by(genome().segment_of.to_numpy()[genes], residuals)
+
+
+def _batches(pools: int) -> list[slice]:
+    return [slice(start, start + _POOLS_AT_ONCE) for start in range(0, pools, _POOLS_AT_ONCE)]
 
 
 def _log2(levels: np.ndarray) -> np.ndarray:

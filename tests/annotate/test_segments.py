@@ -6,16 +6,29 @@ from pancan.reference.genes import gene_table
 
 
 @pytest.fixture(scope="module")
-def oligodendrogliomas(shared_data, annotated):
+def manifest(shared_data):
     folder = shared_data / "tumours" / "brain_tirosh2016"
-    return annotated(f"""
+    return f"""
 datasets:
   - name: tirosh
     path: {folder / "oligodendroglioma_expression_downsampled.counts.matrix.gz"}
     metadata: {folder / "cells.csv"}
     cancer: oligodendroglioma
     patient_column: patient
-""")
+"""
+
+
+@pytest.fixture(scope="module")
+def oligodendrogliomas(manifest, annotated):
+    return annotated(manifest)
+
+
+def test_pools_give_the_same_in_small_batches(manifest, annotated, oligodendrogliomas, monkeypatch):
+    monkeypatch.setattr("pancan.annotate.copy_number._POOLS_AT_ONCE", 3)
+    in_batches, at_once = annotated(manifest)[1], oligodendrogliomas[1]
+    assert at_once.cells["cnv_score"].nunique() > 3
+    pd.testing.assert_frame_equal(in_batches.cells, at_once.cells)
+    pd.testing.assert_frame_equal(in_batches.copy_number, at_once.copy_number)
 
 
 def test_segments_follow_each_other_without_overlap_and_hold_their_genes():
