@@ -13,11 +13,12 @@ from importlib.resources import files
 from pathlib import Path
 
 from pancan.core.files import file_digest
+from pancan.reference.tables import DATA
 from pancan.runs.libraries import library_versions
 
 PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^ *(?:import ([\w.]+)|from ([\w.]+) import (\([^)]*\)|.*))", re.MULTILINE)
-_DATA, _DATA_GLOB = PACKAGE / "reference" / "data", re.compile(r'\bDATA\.glob\("([^"]+)"')
+_DATA_GLOB = re.compile(r'\bDATA\.glob\("([^"]+)"')
 _TEMPLATES = "pancan.templates"
 
 
@@ -74,7 +75,7 @@ def _needs(source_file: Path) -> tuple[list[str], list[Path]]:
     """What it imports, and the packaged files that it names in quotes."""
     source = source_file.read_text(encoding="utf-8")
     data = [path for path in _reference_tables() if f'"{path.stem}"' in source]
-    data += [path for pattern in _DATA_GLOB.findall(source) for path in _DATA.glob(pattern)]
+    data += [path for pattern in _DATA_GLOB.findall(source) for path in DATA.glob(pattern)]
     if f'"{_TEMPLATES}"' in source and source_file != Path(__file__):
         templates = Path(str(files(_TEMPLATES))).rglob("*")
         data += [path for path in templates if path.is_file() and path.suffix != ".pyc"]
@@ -83,7 +84,7 @@ def _needs(source_file: Path) -> tuple[list[str], list[Path]]:
 
 @cache
 def _reference_tables() -> list[Path]:
-    return list(_DATA.glob("*.*"))
+    return list(filter(Path.is_file, DATA.iterdir()))
 
 
 @cache
