@@ -17,6 +17,10 @@ import pandas as pd
 import pyarrow
 from threadpoolctl import threadpool_info
 
+PANDAS_OPTIONS = ["mode.string_storage", "display.max_rows"]
+if pd.__version__ < "3":  # later versions warn of it
+    PANDAS_OPTIONS.append("mode.chained_assignment")
+
 
 def state():
     loggers = {"root": logging.root, **logging.root.manager.loggerDict}
@@ -26,7 +30,7 @@ def state():
         "environment": dict(os.environ),
         "random": random.getstate(),
         "numpy": (repr(np.random.get_state()), np.geterr(), np.get_printoptions()),  # noqa: NPY002
-        "pandas": [pd.get_option(name) for name in ("mode.string_storage", "display.max_rows")],
+        "pandas": [pd.get_option(name) for name in PANDAS_OPTIONS],
         # A library that a call loads, such as faiss's OpenMP, must be left with the user's count too.
         "OpenMP": {pool["num_threads"] for pool in pools if pool["user_api"] == "openmp"} - {3},
         "BLAS": {pool["filepath"]: pool["num_threads"] for pool in pools if pool["filepath"] in FIRST_POOLS},
